@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from motekey.common.errors import MotekeyError
-from motekey.emulator import HZ, FaultError, Medium, Network, with_fcs
+from motekey.emulator import HZ, FaultError, Medium, Mote, Network, with_fcs
 from support.motes import noted, program
 from support.stations import heard, station
 
@@ -235,6 +235,39 @@ def test_lines_come_in_order_with_every_meter_at_that_time():
     assert len(lines) == 27
     assert all(a.time <= b.time for a, b in pairwise(lines))
     assert net.time == 1
+
+
+def test_a_node_that_ran_ahead_is_seen_as_one_that_did_not():
+    """Its radio is off, so it runs on to its next write while the other is still printing."""
+    writer = program(
+        "for (;;) { eeprom_write_byte((void *)(note_count % 3), note_count); note(1); }"
+    )
+    net, alone = Network(), Mote(writer)
+    node = net.add(1, writer)
+    net.add(2, program(TALKER), eeprom=bytes([7]))
+
+    def state(mote):
+        return mote.time, mote.meter, noted(mote), mote.eeprom, mote.eeprom_wear
+
+    for line in net.lines(0.1):
+        assert 0 <= node.time - line.time < 5e-6
+        alone.run(node.time)
+        assert state(node) == state(alone)
+    assert line.data == b"8"
+    assert sum(alone.eeprom_wear) == 8
+
+
+def test_a_reboot_forestalls_a_crash_that_was_still_to_come():
+    net = Network()
+    crasher = net.add(1, program("_delay_ms(20); abort();"))
+    net.add(2, program(TALKER), eeprom=bytes([7]))
+    for _ in range(9):
+        last = net.run(1)
+        assert crasher.fault is None
+        crasher.reboot()
+    with pytest.raises(FaultError) as crash:
+        net.run(1)
+    assert crash.value.fault.time == pytest.approx(last.time + 0.02, abs=1e-3)
 
 
 def test_input_wakes_a_sleeping_node():

@@ -146,6 +146,7 @@ struct mote {
         uint64_t conversions;
         uint16_t value[ADC_CHANNELS], noise[ADC_CHANNELS];
     } sensors;
+    /* A checkpoint holds all before `console.output`. */
     struct {
         uint32_t output_len, input_start, input_len;
         uint8_t output[MOTE_LINE_SIZE];

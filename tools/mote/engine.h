@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "tools/mote/checkpoint.h"
 #include "tools/mote/network.h"
 
 /* Shared by its sender and those who hear it; the last of them frees it. */
@@ -90,7 +91,11 @@ typedef struct {
     uint32_t place;  /* in the queue */
     bool is_lent;    /* to the caller, who may have changed its next wake-up */
     bool has_crashed;
-    uint64_t next_arrival; /* the next time that one of `arrivals` changes phase */
+    bool is_ahead;     /* it has run on from `before`, with its radio off */
+    bool is_listening; /* its radio is on, and `arrivals` are up to date */
+    uint8_t channel;
+    checkpoint *before;
+    uint64_t next_arrival; /* the next time that one of `arrivals` changes phase, if it listens */
     LIST(arrival) arrivals;
     transmitter radio;
 } node;
@@ -140,7 +145,7 @@ void udgm_end(transmitter *radio);
 void udgm_cut(network *net, transmitter *radio, uint64_t now);
 
 void udgm_deliver(node *n); /* all that is due at the mote's time */
-void udgm_update_signal(node *n);
+void udgm_tune(node *n);    /* the same, after the radio has gone on, off or to another channel */
 void udgm_free(node *n);
 
 #endif

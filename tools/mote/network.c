@@ -5,6 +5,9 @@
  * first may run undisturbed until that long after the second is due. It stops early at anything
  * that others must learn of, which is handled when it is first again: hence in the order of time.
  * A sleeping node waits in the queue for its next alarm, and costs nothing until then.
+ *
+ * Only the caller can affect a node whose radio is off. So that node runs ahead until its radio
+ * comes on, and goes back to a checkpoint if the caller asks for it in the meantime.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +16,10 @@
 #include "tools/mote/random.h"
 
 /* A mote stops, and reports an event, up to an instruction and a wake-up late. */
-#define LOOKAHEAD (MOTE_MIN_TURNAROUND - 32)
+#define LATENESS  32
+#define LOOKAHEAD (MOTE_MIN_TURNAROUND - LATENESS)
+
+#define FURTHEST_AHEAD (MOTE_HZ / 8) /* the most work that going back can waste */
 
 #define TX_EVENTS                                                                                  \
     (MOTE_EVENT_TX_STROBE | MOTE_EVENT_TX_BEGIN | MOTE_EVENT_TX_END | MOTE_EVENT_TX_CUT)
@@ -60,11 +66,18 @@ static void put(network *net, uint32_t place, queue_entry entry)
     net->nodes.items[entry.index].place = place;
 }
 
+static bool has_switched_on(const node *n)
+{
+    return !n->is_listening && mote_radio_is_on(n->mote);
+}
+
 static uint64_t due_time(const node *n)
 {
-    if (n->events)
+    if (n->has_crashed)
+        return MOTE_NEVER;
+    if (n->events || has_switched_on(n))
         return mote_time(n->mote);
-    return n->has_crashed ? MOTE_NEVER : earlier(mote_next_wakeup(n->mote), n->next_arrival);
+    return earlier(mote_next_wakeup(n->mote), n->next_arrival);
 }
 
 void engine_requeue(network *net, node *n)
@@ -96,16 +109,31 @@ static uint64_t horizon(const network *net, uint64_t until)
 
 static void advance(node *n, uint64_t until)
 {
+    if (has_switched_on(n))
+        udgm_tune(n);
     do {
         uint32_t events =
             mote_run(n->mote, earlier(until, n->next_arrival), SHARED_EVENTS | MOTE_EVENT_RADIO);
 
         n->events |= events & SHARED_EVENTS;
-        if (n->next_arrival <= mote_time(n->mote))
+        if (events & MOTE_EVENT_RADIO)
+            udgm_tune(n);
+        else if (n->next_arrival <= mote_time(n->mote))
             udgm_deliver(n);
-        else if (events & MOTE_EVENT_RADIO)
-            udgm_update_signal(n);
-    } while (!n->events && mote_time(n->mote) < until);
+    } while (!n->events && mote_time(n->mote) < until && mote_radio_is_on(n->mote));
+}
+
+/* For the first node. */
+static void take_turn(const network *net, node *n, uint64_t until)
+{
+    const uint32_t stops = SHARED_EVENTS | MOTE_EVENT_RADIO | MOTE_EVENT_EEPROM;
+    uint64_t safe = horizon(net, until), far = earlier(until, net->now + FURTHEST_AHEAD);
+
+    n->is_ahead = safe < far && !mote_radio_is_on(n->mote) && checkpoint_save(n->before, n->mote);
+    if (n->is_ahead)
+        n->events = mote_run(n->mote, far, stops) & SHARED_EVENTS;
+    else
+        advance(n, safe);
 }
 
 static void handle_transmitter(network *net, node *n)
@@ -161,7 +189,7 @@ network_stop network_run(network *net, uint64_t until, uint32_t *index)
         if (n->events)
             stop = handle_events(net, n);
         else
-            advance(n, horizon(net, until));
+            take_turn(net, n, until);
         engine_requeue(net, n);
         if (stop != NETWORK_TIME) {
             *index = first.index;
@@ -187,8 +215,13 @@ mote *network_mote(network *net, uint32_t index)
 
     node *n = &net->nodes.items[index];
 
-    /* A sleeper's clock is behind, but nothing is due on it before now. */
-    if (!n->has_crashed && !n->events && mote_time(n->mote) < net->now)
+    if (n->is_ahead && mote_time(n->mote) > net->now + LATENESS) {
+        checkpoint_restore(n->before, n->mote);
+        n->events = 0;
+    }
+    n->is_ahead = false;
+    /* A sleeper's clock is behind too. Nothing that others must learn of is due before now. */
+    while (!n->has_crashed && !n->events && mote_time(n->mote) < net->now)
         advance(n, net->now);
     if (!n->is_lent && LIST_GROW(net, net->lent)) {
         LIST_LAST(net->lent) = index;
@@ -211,7 +244,7 @@ void network_reboot(network *net, uint32_t index, uint64_t off_cycles)
     /* The clock of a node that crashed has stood still since. */
     mote_power_cycle(m, MOTE_NEVER);
     mote_run(m, net->now, 0);
-    udgm_deliver(n);
+    udgm_tune(n);
     mote_power_cycle(m, off_cycles);
     n->events &= MOTE_EVENT_LINE;
     n->has_crashed = false;
@@ -239,15 +272,18 @@ uint32_t network_add(network *net, mote_image *image, const network_position *po
         return 0;
 
     mote *m = mote_new(image, random_at(net->seed, SEED_FOR_MOTES) + index);
+    checkpoint *before = checkpoint_new();
 
-    if (!m || !LIST_GROW(net, net->queue) || !LIST_GROW(net, net->nodes)) {
+    if (!m || !before || !LIST_GROW(net, net->queue) || !LIST_GROW(net, net->nodes)) {
         mote_free(m);
+        free(before);
         return 0;
     }
     mote_power_cycle(m, boot);
     LIST_LAST(net->nodes) = (node){
         .mote = m,
         .place = index,
+        .before = before,
         .next_arrival = MOTE_NEVER,
         .radio = {.index = index,
                   .position = *position,
@@ -264,6 +300,7 @@ void network_free(network *net)
     for (uint32_t i = 0; i < net->nodes.count; i++) {
         udgm_free(&net->nodes.items[i]);
         mote_free(net->nodes.items[i].mote);
+        free(net->nodes.items[i].before);
     }
     free(net->nodes.items);
     free(net->queue.items);

@@ -4,6 +4,8 @@
  * A listener may run up to MOTE_MIN_TURNAROUND ahead of a sender, so it acts only on what the
  * sender did at least that long before: the strobe for the preamble, the preamble's start for the
  * bytes, and a cut that much later than it happened.
+ *
+ * Frames do not wake a node whose radio is off. It learns of those under way when that comes on.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -28,19 +30,18 @@ static uint64_t next_change(const arrival *a)
     return a->source->cut < time ? a->source->cut : time;
 }
 
-/* Sets `next_arrival`, and returns whose it is. A frame that ends goes before one that starts. */
-static arrival *find_next(node *n)
+/* The next to change phase, and when. A frame that ends goes before one that starts. */
+static arrival *find_next(const node *n, uint64_t *when)
 {
     arrival *next = NULL;
 
-    n->next_arrival = MOTE_NEVER;
+    *when = MOTE_NEVER;
     for (arrival *a = n->arrivals.items; a < n->arrivals.items + n->arrivals.count; a++) {
         uint64_t time = next_change(a);
 
-        if (!next || time < n->next_arrival ||
-            (time == n->next_arrival && a->phase > next->phase)) {
+        if (!next || time < *when || (time == *when && a->phase > next->phase)) {
             next = a;
-            n->next_arrival = time;
+            *when = time;
         }
     }
     return next;
@@ -48,14 +49,14 @@ static arrival *find_next(node *n)
 
 static bool is_heard(const node *n, const arrival *a)
 {
-    return a->phase != ARRIVAL_COMING && a->source->frame.channel == mote_radio_channel(n->mote);
+    return a->phase != ARRIVAL_COMING && a->source->frame.channel == n->channel;
 }
 
-void udgm_update_signal(node *n)
+static void update_signal(const node *n)
 {
     int32_t dbm = MOTE_QUIET_DBM;
 
-    for (uint32_t i = 0; i < n->arrivals.count; i++)
+    for (uint32_t i = 0; n->is_listening && i < n->arrivals.count; i++)
         if (is_heard(n, &n->arrivals.items[i]) && n->arrivals.items[i].dbm > dbm)
             dbm = n->arrivals.items[i].dbm;
     mote_radio_signal(n->mote, dbm);
@@ -77,34 +78,68 @@ static void start_arrival(node *n, arrival *a)
     if (!is_heard(n, a))
         return;
     a->has_collided = spoils;
+    if (!n->is_listening)
+        return;
     if (spoils)
         mote_radio_rx_disturb(n->mote);
     else if (!is_blocked && a->is_receivable)
         a->is_received = mote_radio_rx_begin(n->mote);
 }
 
+static bool is_being_received(const node *n, const arrival *a)
+{
+    return a->is_received && n->is_listening && is_heard(n, a);
+}
+
 static void end_arrival(node *n, arrival *a)
 {
-    if (a->is_received && is_heard(n, a) && a->source->cut < a->source->frame.end)
+    if (is_being_received(n, a) && a->source->cut < a->source->frame.end)
         mote_radio_rx_disturb(n->mote);
     release(a->source);
     *a = n->arrivals.items[--n->arrivals.count];
 }
 
-void udgm_deliver(node *n)
+static void pass_time(node *n, uint64_t now)
 {
-    for (arrival *a; (a = find_next(n)) && n->next_arrival <= mote_time(n->mote);) {
-        if (a->phase == ARRIVAL_BODY || n->next_arrival == a->source->cut) {
+    uint64_t when;
+
+    for (arrival *a; (a = find_next(n, &when)) && when <= now;) {
+        if (a->phase == ARRIVAL_BODY || when == a->source->cut) {
             end_arrival(n, a);
         } else if (a->phase == ARRIVAL_COMING) {
             start_arrival(n, a);
         } else {
             a->phase = ARRIVAL_BODY;
-            if (a->is_received && is_heard(n, a))
+            if (is_being_received(n, a))
                 mote_radio_rx_bytes(n->mote, a->source->frame.bytes, a->source->frame.len);
         }
     }
-    udgm_update_signal(n);
+    n->next_arrival = n->is_listening ? when : MOTE_NEVER;
+}
+
+void udgm_deliver(node *n)
+{
+    pass_time(n, mote_time(n->mote));
+    update_signal(n);
+}
+
+void udgm_tune(node *n)
+{
+    if (!n->is_listening)
+        pass_time(n, mote_time(n->mote));
+    n->is_listening = mote_radio_is_on(n->mote);
+    n->channel = (uint8_t)mote_radio_channel(n->mote);
+    udgm_deliver(n);
+}
+
+static void arrivals_changed(network *net, node *n)
+{
+    if (n->is_listening) {
+        find_next(n, &n->next_arrival);
+        engine_requeue(net, n);
+    } else {
+        pass_time(n, net->now); /* so that they do not pile up */
+    }
 }
 
 void udgm_strobe(network *net, transmitter *radio, uint64_t start, uint32_t channel, uint32_t power)
@@ -138,8 +173,7 @@ void udgm_strobe(network *net, transmitter *radio, uint64_t start, uint32_t chan
             LIST_GROW(net, n->arrivals)) {
             LIST_LAST(n->arrivals) = a;
             t->users++;
-            find_next(n);
-            engine_requeue(net, n);
+            arrivals_changed(net, n);
         }
     }
 }
@@ -181,12 +215,8 @@ void udgm_cut(network *net, transmitter *radio, uint64_t now)
     if (!radio->sending)
         return;
     radio->sending->cut = now + MOTE_MIN_TURNAROUND;
-    for (uint32_t i = 0; i < radio->neighbours.count; i++) {
-        node *n = &net->nodes.items[radio->neighbours.items[i].index];
-
-        find_next(n);
-        engine_requeue(net, n);
-    }
+    for (uint32_t i = 0; i < radio->neighbours.count; i++)
+        arrivals_changed(net, &net->nodes.items[radio->neighbours.items[i].index]);
     udgm_end(radio);
 }
 
