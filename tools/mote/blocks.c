@@ -69,7 +69,7 @@ uint32_t blocks_run(core *c)
     do {
         enum block_ending ending = BLOCK_TOO_LONG;
 
-        if (next < c->image->len) {
+        if (next < c->image->len && c->image->is_code[next / 2]) {
             block_result result =
                 block_at(c, next / 2)(c->data, avr->sreg, (int64_t)(c->burst_end - avr->cycle));
 

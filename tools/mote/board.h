@@ -123,9 +123,14 @@ struct mote {
     uint32_t events;
     uint8_t reset_cause; /* MCUCSR at the next boot */
 
+    uint64_t until; /* these two are those of the mote_run under way */
+    uint32_t stop_on;
+
     uint64_t alarms[ALARMS];
-    uint64_t next_alarm;
-    uint64_t ringing; /* the time of the alarm being handled, or MOTE_NEVER */
+    uint32_t alarms_set; /* a bit for each */
+    enum alarm first_alarm;
+    uint64_t next_alarm; /* its time */
+    uint64_t ringing;    /* the time of the alarm being handled, or MOTE_NEVER */
 
     peripherals io;
     cc2420 radio;

@@ -9,7 +9,6 @@
 #include "tools/mote/opcodes.h"
 #include "tools/mote/registers.h"
 
-#define LONGEST_BURST    4096 /* cycles; so long can a return into erased flash go unseen */
 #define INTERRUPT_CYCLES 4
 #define VECTOR_SIZE      4
 #define TWO_JUMPS        6    /* cycles from a vector, through __bad_interrupt, to address 0 */
@@ -145,7 +144,7 @@ void core_reset(core *c)
     c->avr.state = cpu_Running;
     c->avr.interrupt_state = 0;
     c->just_reset = true;
-    c->just_enabled = false;
+    c->just_enabled = c->interrupt_waits = false;
     c->half_written = 0;
     c->low_written_at = MOTE_NEVER;
     c->last_leap = 0;
@@ -204,7 +203,7 @@ static inline bool run_burst(core *c, uint64_t cycles)
     if (!image->is_code[avr->pc / 2])
         image_follow(image, avr->pc);
 
-    avr->run_cycle_count = cycles < LONGEST_BURST ? cycles : LONGEST_BURST;
+    avr->run_cycle_count = cycles < CORE_LONGEST_BURST ? cycles : CORE_LONGEST_BURST;
     uint32_t next = image->blocks && cycles > 1 ? blocks_run(c) : avr_run_one(avr);
 
     if (avr->state == cpu_Sleeping && opcode_at(image->original, avr->pc) != OPCODE_SLEEP)

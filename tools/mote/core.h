@@ -15,13 +15,19 @@
 
 #define CORE_DATA_SPACE 0x10000 /* simavr reports an access beyond RAM, and then makes it */
 
-typedef struct {
+#define CORE_LONGEST_BURST 4096 /* cycles; so long can a return into erased flash go unseen */
+
+typedef struct core {
     avr_t avr; /* first, so that simavr's callbacks can find the rest */
     mote_image *image;
     profile *costs; /* or NULL */
     bool just_reset;
     bool just_enabled;  /* interrupts: one more instruction runs before the first */
     uint64_t burst_end; /* the cycle, while translated blocks run */
+
+    /* The board sets these, so that translated blocks stop only when there is something to do. */
+    bool interrupt_waits;
+    uint64_t (*resume)(struct core *c); /* after core_yield: the cycles that may still run, or 0 */
 
     uint16_t lowest_sp;
     uint16_t half_written; /* the address of the stack pointer's half that awaits the other */

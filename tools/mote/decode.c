@@ -86,6 +86,7 @@ static const struct form {
     {0xffff, 0x940c, OP_JMP, FAR, 3, 0, 0},
     {0xffff, 0x940e, OP_CALL, FAR, 4, 0, 0},
     {0xffff, OPCODE_RET, OP_RET, NONE, 4, 0, 0},
+    {0xffff, OPCODE_RETI, OP_RETI, NONE, 4, 0, 0},
     {0xff00, 0x9600, OP_ADIW, PAIR_CONSTANT, 2, 0, SHIFT},
     {0xff00, 0x9700, OP_SBIW, PAIR_CONSTANT, 2, 0, SHIFT},
     {0xff00, 0x9800, OP_CBI, PORT_BIT, 2, 0, 0},
@@ -178,8 +179,23 @@ static void take_operands(instruction *i, enum operands operands, unsigned word,
     }
 }
 
-instruction decode(const uint8_t *flash, uint32_t len, uint32_t at)
+/* Of the traps, only those on indirect jumps are translated. */
+static instruction decode_trap(const mote_image *image, uint32_t at)
 {
+    uint16_t word = at ? opcode_at(image->original, 2 * at) : 0;
+    instruction i = {.operation = OP_OTHER, .at = at, .next = at + 1};
+
+    if (word == OPCODE_IJMP || word == OPCODE_ICALL) {
+        i.operation = word == OPCODE_IJMP ? OP_IJMP : OP_ICALL;
+        i.cycles = word == OPCODE_IJMP ? 2 : 3;
+    }
+    return i;
+}
+
+instruction decode(const mote_image *image, uint32_t at)
+{
+    const uint8_t *flash = image->trapped;
+    const uint32_t len = image->len;
     const instruction other = {.operation = OP_OTHER, .at = at};
 
     /* The last words, after which simavr may run into erased flash. */
@@ -189,6 +205,8 @@ instruction decode(const uint8_t *flash, uint32_t len, uint32_t at)
     uint16_t word = opcode_at(flash, 2 * at), second = opcode_at(flash, 2 * at + 2);
     const struct form *form = forms;
 
+    if (word == OPCODE_SLEEP)
+        return decode_trap(image, at);
     while ((word & form->mask) != form->pattern)
         form++;
 

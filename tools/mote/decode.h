@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "tools/mote/image.h"
+
 enum operation {
     OP_OTHER, /* left to simavr */
     OP_NOP,
@@ -49,6 +51,9 @@ enum operation {
     OP_WRITE_SREG,
     OP_CALL,
     OP_RET,
+    OP_RETI,
+    OP_IJMP,
+    OP_ICALL,
     OP_BRBS,
     OP_BRBC,
     OP_CPSE,
@@ -87,8 +92,8 @@ typedef struct {
     uint8_t reads, writes; /* flags */
 } instruction;
 
-/* The instruction at word `at` of a program of `len` bytes. */
-instruction decode(const uint8_t *flash, uint32_t len, uint32_t at);
+/* The instruction at word `at`. */
+instruction decode(const mote_image *image, uint32_t at);
 
 static inline bool ends_block(const instruction *i)
 {

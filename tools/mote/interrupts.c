@@ -26,6 +26,24 @@ static const struct {
     [VECTOR_TIMER3_OVF] = {ETIFR, 0x04, ETIMSK, 0x04, false},
 };
 
+/* Of the vectors with this pair of registers. Unrolled, the table becomes constants. */
+static inline __attribute__((always_inline)) uint32_t flagged(const mote *m, unsigned flags,
+                                                              unsigned masks)
+{
+    uint32_t vectors = 0;
+
+    /* Except for the ADC's, a flag and its mask are the same bit. */
+    if (!(REG(m, flags) & (flags == ADCSRA ? ADIF : REG(m, masks))))
+        return 0;
+#pragma GCC unroll 32
+    for (unsigned vector = VECTOR_TIMER2_COMP; vector < VECTORS; vector++)
+        if (sources[vector].flags == flags)
+            vectors |= (uint32_t)(!!(REG(m, masks) & sources[vector].mask) &
+                                  !!(REG(m, flags) & sources[vector].flag))
+                       << vector;
+    return vectors;
+}
+
 void interrupts_refresh(mote *m)
 {
     /* Two kinds have no flag: a pin that is low, and an EEPROM that is ready. */
@@ -34,12 +52,10 @@ void interrupts_refresh(mote *m)
 
     if ((REG(m, EECR) & (EERIE | EEWE)) == EERIE)
         pending |= 1u << VECTOR_EEPROM;
-#pragma GCC unroll 32 /* so that the table becomes constants */
-    for (unsigned vector = VECTOR_TIMER2_COMP; vector < VECTORS; vector++)
-        if (REG(m, sources[vector].masks) & sources[vector].mask &&
-            REG(m, sources[vector].flags) & sources[vector].flag)
-            pending |= 1u << vector;
+    pending |= flagged(m, TIFR, TIMSK) | flagged(m, ETIFR, ETIMSK) | flagged(m, SPSR, SPCR) |
+               flagged(m, UCSR0A, UCSR0B) | flagged(m, ADCSRA, ADCSRA);
     m->io.pending = pending;
+    m->core.interrupt_waits = pending;
     m->io.pending_is_stale = false;
 }
 

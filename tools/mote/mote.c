@@ -4,19 +4,36 @@
 
 #include "tools/mote/board.h"
 
+static void find_first_alarm(mote *m)
+{
+    uint64_t soonest = MOTE_NEVER;
+    unsigned first = 0;
+
+    for (uint32_t set = m->alarms_set; set; set &= set - 1) {
+        unsigned alarm = (unsigned)__builtin_ctz(set);
+
+        first = m->alarms[alarm] < soonest ? alarm : first;
+        soonest = m->alarms[alarm] < soonest ? m->alarms[alarm] : soonest;
+    }
+    m->first_alarm = first;
+    m->next_alarm = soonest;
+}
+
 void alarm_set(mote *m, enum alarm alarm, uint64_t time)
 {
-    bool was_next = m->alarms[alarm] == m->next_alarm;
-
+    if (m->alarms[alarm] == time)
+        return;
     m->alarms[alarm] = time;
+    m->alarms_set = (m->alarms_set & ~(1u << alarm)) | (uint32_t)(time != MOTE_NEVER) << alarm;
     if (time < m->next_alarm) {
+        m->first_alarm = alarm;
         m->next_alarm = time;
-        core_yield(&m->core);
-    } else if (was_next) {
-        for (unsigned i = 0; i < ALARMS; i++)
-            time = m->alarms[i] < time ? m->alarms[i] : time;
-        m->next_alarm = time;
+    } else if (alarm == m->first_alarm || time == m->next_alarm) {
+        find_first_alarm(m);
+    } else {
+        return;
     }
+    core_yield(&m->core);
 }
 
 void board_unsupported(mote *m, const char *feature)
@@ -71,6 +88,7 @@ void mote_power_cycle(mote *m, uint64_t off_cycles)
         meter_switch(m, load, METER_STOPPED);
     for (unsigned alarm = 0; alarm < ALARMS; alarm++)
         m->alarms[alarm] = MOTE_NEVER;
+    m->alarms_set = 0;
     m->next_alarm = MOTE_NEVER;
     m->mode = CPU_UNPOWERED;
     memset(&m->io, 0, sizeof m->io);
@@ -90,6 +108,19 @@ void mote_brown_out(mote *m, uint64_t off_cycles)
     m->reset_cause = BORF;
 }
 
+/* What mote_run would decide once this instruction has ended. */
+static uint64_t resume(core *c)
+{
+    mote *m = (mote *)c;
+    uint64_t limit = m->until < m->next_alarm ? m->until : m->next_alarm;
+
+    if (m->io.pending_is_stale)
+        interrupts_refresh(m);
+    if (m->events & m->stop_on || (c->interrupt_waits && c->avr.sreg[S_I]) || limit < c->avr.cycle)
+        return 0;
+    return limit - c->avr.cycle;
+}
+
 mote *mote_new(mote_image *image, uint64_t seed)
 {
     mote *m = calloc(1, sizeof *m);
@@ -97,6 +128,7 @@ mote *mote_new(mote_image *image, uint64_t seed)
     if (!m)
         return NULL;
     core_init(&m->core, image);
+    m->core.resume = resume;
     timers_attach(m);
     pins_attach(m);
     spi_attach(m);
@@ -135,10 +167,8 @@ static void ring_next_alarm(mote *m)
         [ALARM_EEPROM] = eeprom_alarm,
         [ALARM_WATCHDOG] = watchdog_alarm,
     };
-    unsigned alarm = 0;
+    enum alarm alarm = m->first_alarm;
 
-    while (m->alarms[alarm] != m->next_alarm)
-        alarm++;
     m->ringing = m->next_alarm;
     alarm_set(m, alarm, MOTE_NEVER);
     if (handlers[alarm])
@@ -160,6 +190,8 @@ static void execute(mote *m, uint64_t cycles)
 
 uint32_t mote_run(mote *m, uint64_t until, uint32_t stop_on)
 {
+    m->until = until;
+    m->stop_on = stop_on;
     while (!m->core.fault) {
         uint64_t now = m->core.avr.cycle;
         uint64_t limit = until < m->next_alarm ? until : m->next_alarm;

@@ -23,7 +23,7 @@ static void simplify_port(instruction *i, const avr_t *avr)
 static void gather(block_plan *plan, const core *c, uint32_t word)
 {
     for (plan->next = word; plan->next / BLOCK_WORDS == word / BLOCK_WORDS;) {
-        instruction i = decode(c->image->trapped, c->image->len, plan->next);
+        instruction i = decode(c->image, plan->next);
 
         plan->is_cut_short = i.operation == OP_OTHER;
         if (plan->is_cut_short)
@@ -54,8 +54,10 @@ static ram_access access_of(const instruction *i)
     case OP_POP:
         return (ram_access){.pointer = POINTER_STACK, .offset = 1, .moved = 1};
     case OP_CALL:
+    case OP_ICALL:
         return (ram_access){.pointer = POINTER_STACK, .offset = -1, .moved = -2};
     case OP_RET:
+    case OP_RETI:
         return (ram_access){.pointer = POINTER_STACK, .offset = 1, .moved = 2};
     default:
         return (ram_access){.pointer = NO_POINTER};
@@ -89,7 +91,7 @@ static void find_series(block_plan *plan)
             moved[a->pointer] = a->moved;
 
             ram_access *series = first[a->pointer];
-            int top = a->offset + (i->operation == OP_CALL || i->operation == OP_RET);
+            int top = a->offset + ends_block(i); /* a return address has two bytes */
 
             series->lowest = a->offset < series->lowest ? a->offset : series->lowest;
             series->highest = top > series->highest ? top : series->highest;

@@ -138,7 +138,28 @@ static inline uint32_t ticks_to_flag(const mote *m, unsigned index, waveform wav
     return wave.top_is_capture ? ticks_to_leave(t, wave.top, last, wave.top) : NO_TICK;
 }
 
-static void catch_up(mote *m, unsigned index)
+/* With a constant index, the timer's layout becomes constants. */
+#define FOR_ONE_TIMER static inline __attribute__((always_inline))
+#define WITH_CONSTANT_INDEX(function, m, index)                                                    \
+    ((index) == 0   ? function(m, 0)                                                               \
+     : (index) == 1 ? function(m, 1)                                                               \
+     : (index) == 2 ? function(m, 2)                                                               \
+                    : function(m, 3))
+
+FOR_ONE_TIMER unsigned flags_of(unsigned index)
+{
+    const layout *l = &layouts[index];
+
+    return l->overflow_flag | l->compare_flag[0] | l->compare_flag[1] | l->compare_flag[2] |
+           l->capture_flag;
+}
+
+static unsigned enabled_flags(const mote *m)
+{
+    return REG(m, TIMSK) | REG(m, ETIMSK) << 8;
+}
+
+FOR_ONE_TIMER void catch_up_one(mote *m, unsigned index)
 {
     timer *t = &m->io.timers[index];
     uint64_t now = board_now(m);
@@ -156,29 +177,41 @@ static void catch_up(mote *m, unsigned index)
     waveform wave = waveform_of(m, index);
     uint32_t to_wrap = last_count(m, index, wave) - t->count + 1;
 
+    unsigned flags = 0;
+
 #pragma GCC unroll 5
     for (unsigned source = 0; source < SOURCES; source++) {
         uint32_t due = ticks_to_flag(m, index, wave, source);
 
-        if (due != NO_TICK && due <= ticks)
-            raise_flags(m, flag_of(index, source));
+        flags |= due != NO_TICK && due <= ticks ? flag_of(index, source) : 0;
     }
+    raise_flags(m, flags);
     t->count = (uint32_t)(ticks < to_wrap ? t->count + ticks : (ticks - to_wrap) % (wave.top + 1));
     t->match_blocked = false;
 }
 
-/* The timer must be up to date. */
-static void schedule(mote *m, unsigned index)
+static void catch_up(mote *m, unsigned index)
+{
+    WITH_CONSTANT_INDEX(catch_up_one, m, index);
+}
+
+FOR_ONE_TIMER void schedule_one(mote *m, unsigned index)
 {
     const timer *t = &m->io.timers[index];
-    unsigned enabled = REG(m, TIMSK) | REG(m, ETIMSK) << 8;
+    unsigned enabled = enabled_flags(m) & flags_of(index);
     uint32_t period = period_of(m, index);
+
+    if (!enabled || !period) {
+        alarm_set(m, ALARM_TIMER0 + index, MOTE_NEVER);
+        return;
+    }
+
     waveform wave = waveform_of(m, index);
     uint32_t ticks = NO_TICK;
 
 #pragma GCC unroll 5
     for (unsigned source = 0; source < SOURCES; source++)
-        if (period && enabled & flag_of(index, source)) {
+        if (enabled & flag_of(index, source)) {
             uint32_t due = ticks_to_flag(m, index, wave, source);
 
             ticks = due < ticks ? due : ticks;
@@ -188,10 +221,22 @@ static void schedule(mote *m, unsigned index)
                                : t->origin + (ticks_at(t, t->synced, period) + ticks) * period);
 }
 
-static void for_each_timer(mote *m, void (*action)(mote *, unsigned))
+/* The timer must be up to date. */
+static void schedule(mote *m, unsigned index)
 {
+    WITH_CONSTANT_INDEX(schedule_one, m, index);
+}
+
+/* Those that own some of `bits`, in a register of flags or masks. */
+FOR_ONE_TIMER void for_timers_in(mote *m, unsigned address, unsigned bits,
+                                 void (*action)(mote *, unsigned))
+{
+    unsigned flags = address == ETIFR || address == ETIMSK ? bits << 8 : bits;
+
+#pragma GCC unroll 4
     for (unsigned index = 0; index < TIMERS; index++)
-        action(m, index);
+        if (flags & flags_of(index))
+            action(m, index);
 }
 
 void timers_alarm(mote *m, unsigned index)
@@ -383,22 +428,24 @@ ON_READ(read_high)
 
 ON_READ(read_flags)
 {
-    for_each_timer(m, catch_up);
+    for_timers_in(m, address, 0xff, catch_up);
     return REG(m, address);
 }
 
 ON_WRITE(write_flags)
 {
-    for_each_timer(m, catch_up);
+    for_timers_in(m, address, value, catch_up);
     REG(m, address) &= (uint8_t)~value;
     interrupts_changed(m);
 }
 
 ON_WRITE(write_masks)
 {
-    for_each_timer(m, catch_up);
+    unsigned changed = REG(m, address) ^ value;
+
+    for_timers_in(m, address, changed, catch_up);
     REG(m, address) = value;
-    for_each_timer(m, schedule);
+    for_timers_in(m, address, changed, schedule);
     interrupts_changed(m);
 }
 

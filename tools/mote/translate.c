@@ -12,7 +12,7 @@
 #include "tools/mote/x86.h"
 
 #define ALIGNMENT 16
-#define GUARDS    3 /* in one instruction */
+#define GUARDS    5 /* in one instruction */
 
 /* From RSI. */
 #define FIELD(name) ((int32_t)offsetof(core, name) - (int32_t)offsetof(core, avr.sreg))
@@ -101,6 +101,25 @@ static void link_waiting(translation *t, uint32_t word)
         memcpy(&t->waiting[word], place + STOP_SIZE, sizeof *t->waiting);
         jump(&(x86){place}, t->code + t->starts[word]);
     }
+}
+
+/* To the word in EAX. */
+static void go_to_computed(writer *w, uint32_t cycles)
+{
+    spend(w, cycles);
+    PUT(0x48, 0x8d, 0x0d); /* lea rcx, code */
+    x86_distance(&w->x, w->all->code);
+    PUT(0x44, 0x8b, 0x84, 0x81); /* mov r8d, [rcx + 4 * rax + ...] */
+    x86_long(&w->x, (uint32_t)(offsetof(translation, starts) - offsetof(translation, code)));
+    PUT(0x4c, 0x01, 0xc1, 0xff, 0xe1); /* add rcx, r8; jmp rcx */
+}
+
+/* Zero unless the image has been followed through the word in EAX. */
+static void compare_is_code(writer *w)
+{
+    PUT(0x48, 0xb9); /* mov rcx, ... */
+    x86_quad(&w->x, (uintptr_t)w->image->is_code);
+    PUT(0x80, 0x3c, 0x01, 0); /* cmp byte [rcx + rax], 0 */
 }
 
 static void branch_if(writer *w, enum x86_condition condition)
@@ -212,11 +231,16 @@ static void shift_right(writer *w, uint8_t form)
 }
 
 /* To EAX, a byte at a time: a wide load would wait for two narrow stores. */
-static void load_pair(writer *w, int32_t low)
+static void load_halves(writer *w, int32_t high, int32_t low)
 {
-    DATA(WIDEN_BYTE, EAX, low + 1);
+    DATA(WIDEN_BYTE, EAX, high);
     DATA(WIDEN_BYTE, ECX, low);
     PUT(0xc1, 0xe0, 8, 0x09, 0xc8); /* shl eax, 8; or eax, ecx */
+}
+
+static void load_pair(writer *w, int32_t low)
+{
+    load_halves(w, low + 1, low);
 }
 
 static void add_to_pair(writer *w, enum x86_member operation)
@@ -270,21 +294,47 @@ static void read_sreg(writer *w)
     DATA(STORE_BYTE, AL, w->now->d);
 }
 
-/* As in simavr, enabling interrupts ends the burst. ECX has the new I. */
+/*
+ * ECX has the new I, and EAX the next word. In simavr, enabling interrupts always ends the burst.
+ * Here it does only if one waits, if the burst is at its end anyway, or if a RETI goes to code
+ * that has yet to get its traps.
+ */
 static void write_interrupt_flag(writer *w)
 {
-    uint32_t cycles = w->cycles + w->now->cycles;
-
+    spend(w, w->cycles + w->now->cycles);
     STATE(CMP_BYTE, CL, S_I);
     STATE(STORE_BYTE, CL, S_I);
 
-    uint8_t *enables = x86_jump_if(&w->x, IF_ABOVE);
+    uint8_t *enables_none = x86_jump_if(&w->x, IF_BELOW_OR_EQUAL);
 
-    go_to(w, w->now->next, cycles);
-    x86_land(&w->x, enables);
+    STATE(BYTE_CONSTANT_GROUP, X_CMP, FIELD(interrupt_waits));
+    PUT(0);
+
+    uint8_t *one_waits = x86_jump_if(&w->x, IF_NOT_ZERO);
+
+    compare_is_code(w);
+
+    uint8_t *is_unknown = x86_jump_if(&w->x, IF_ZERO);
+
+    with_cycles_left(w, X_CMP, 0);
+
+    uint8_t *has_time = x86_jump_if(&w->x, IF_GREATER);
+
+    x86_land(&w->x, is_unknown);
+    x86_land(&w->x, one_waits);
     STATE(STORE_BYTE_CONSTANT, 0, FIELD(avr.interrupt_state));
-    PUT(0xff);
-    stop(w, w->now->next, cycles, BLOCK_YIELDED);
+    PUT(0xff, 0x0d); /* or eax, ... */
+    x86_long(&w->x, BLOCK_YIELDED << 16);
+    PUT(0xc3); /* ret */
+    x86_land(&w->x, enables_none);
+    x86_land(&w->x, has_time);
+}
+
+static void write_interrupt_flag_and_go_on(writer *w)
+{
+    load_constant(w, EAX, w->now->next);
+    write_interrupt_flag(w);
+    go_to(w, w->now->next, 0);
 }
 
 static void write_sreg(writer *w)
@@ -295,7 +345,7 @@ static void write_sreg(writer *w)
         PUT(0xd1, 0xe9); /* shr ecx, 1 */
         set_flag(w, bit, IF_CARRY);
     }
-    write_interrupt_flag(w);
+    write_interrupt_flag_and_go_on(w);
 }
 
 /* ---- Memory ---- */
@@ -343,6 +393,12 @@ static void begin_series(writer *w)
     leave_to_simavr_if(w, IF_BELOW);
 }
 
+static void note_leap(writer *w)
+{
+    STATE(STORE_LONG_CONSTANT, 0, FIELD(last_leap));
+    x86_long(&w->x, 2 * w->now->at);
+}
+
 static void move_pointer(writer *w)
 {
     bool is_stack = w->access->pointer == POINTER_STACK;
@@ -353,10 +409,30 @@ static void move_pointer(writer *w)
         offset_pointer(w, w->access->moved);
         DATA(STORE_WORD, EAX, is_stack ? R_SPL : w->now->r);
     }
-    if (is_stack) {
-        STATE(STORE_LONG_CONSTANT, 0, FIELD(last_leap));
-        x86_long(&w->x, 2 * w->now->at);
+    if (is_stack)
+        note_leap(w);
+}
+
+/* avr-gcc writes the stack pointer's high half and then the low. Other orders go to core.c. */
+static void write_stack_pointer(writer *w)
+{
+    bool is_high = w->now->k == R_SPH;
+
+    STATE(WORD_CONSTANT_GROUP, X_CMP, FIELD(half_written));
+    PUT(is_high ? 0 : R_SPH);
+    leave_to_simavr_if(w, IF_NOT_ZERO);
+    if (is_high) {
+        copy(w, R_SPH, w->now->d);
+        note_leap(w);
+    } else {
+        load_halves(w, R_SPH, w->now->d);
+        STATE(CMP_WORD, EAX, FIELD(lowest_sp));
+        leave_to_simavr_if(w, IF_BELOW);
+        DATA(STORE_WORD, EAX, R_SPL);
     }
+    STATE(STORE_WORD_CONSTANT, 0, FIELD(half_written));
+    PUT(is_high ? R_SPH : 0, 0);
+    go_to(w, w->now->next, w->cycles + w->now->cycles);
 }
 
 static void load(writer *w)
@@ -391,25 +467,39 @@ static void read_flash(writer *w)
 }
 
 /* A return address lies high byte first. */
-static void call(writer *w)
+static void push_return_address(writer *w)
 {
     move_pointer(w);
     load_constant(w, ECX, __builtin_bswap16((uint16_t)w->now->next));
     pointed(w, STORE_WORD);
-    go_to(w, w->now->target, w->cycles + w->now->cycles);
 }
 
-static void return_from_call(writer *w)
+/* To EAX. */
+static void pop_return_address(writer *w)
 {
     move_pointer(w);
     pointed(w, WIDEN_WORD);
     PUT(0x66, 0xc1, 0xc1, 8, 0x89, 0xc8); /* rol cx, 8; mov eax, ecx */
-    spend(w, w->cycles + w->now->cycles);
-    PUT(0x48, 0x8d, 0x0d); /* lea rcx, code */
-    x86_distance(&w->x, w->all->code);
-    PUT(0x44, 0x8b, 0x84, 0x81); /* mov r8d, [rcx + 4 * rax + ...] */
-    x86_long(&w->x, (uint32_t)(offsetof(translation, starts) - offsetof(translation, code)));
-    PUT(0x4c, 0x01, 0xc1, 0xff, 0xe1); /* add rcx, r8; jmp rcx */
+}
+
+/* Only to where the image has its traps. */
+static void leap_through_z(writer *w)
+{
+    load_pair(w, R_ZL);
+    PUT(0x3d); /* cmp eax, ... */
+    x86_long(&w->x, w->image->len / 2);
+    leave_to_simavr_if(w, IF_NOT_BELOW);
+    compare_is_code(w);
+    leave_to_simavr_if(w, IF_ZERO);
+    if (w->now->operation == OP_ICALL) {
+        push_return_address(w);
+        load_pair(w, R_ZL);
+    } else {
+        note_leap(w);
+    }
+    STATE(STORE_BYTE_CONSTANT, 0, FIELD(just_reset));
+    PUT(false);
+    go_to_computed(w, w->cycles + w->now->cycles);
 }
 
 /* ---- I/O registers, whose handlers are C ---- */
@@ -438,16 +528,33 @@ static inline void write_port(core *c, uint16_t address, uint8_t value)
         c->data[address] = value;
 }
 
-/* `operand` is a register's number or a bit's mask. Each gives PORT_SKIPS and PORT_YIELDS. */
+/* Comes back in RAX and RDX. */
+typedef struct {
+    uint64_t flags; /* PORT_SKIPS and PORT_YIELDS */
+    int64_t cycles_left;
+} port_result;
+
+/* `operand` is a register's number or a bit's mask. */
+typedef port_result port_function(core *c, uint16_t address, int64_t cycles_left, uint8_t operand);
+
+static port_result after_yield(core *c, bool skips)
+{
+    uint64_t cycles = c->avr.state == cpu_Running ? c->resume(c) : 0;
+
+    c->avr.run_cycle_count = cycles < CORE_LONGEST_BURST ? cycles : CORE_LONGEST_BURST;
+    c->burst_end = c->avr.cycle + c->avr.run_cycle_count;
+    return (port_result){skips | (cycles ? 0u : PORT_YIELDS), (int64_t)c->avr.run_cycle_count};
+}
+
+/* A handler that takes cycles of its own also yields. */
 #define PORT_FUNCTION(name, action)                                                                \
-    static unsigned name(core *c, uint16_t address, int64_t cycles_left, uint8_t operand)          \
+    static port_result name(core *c, uint16_t address, int64_t cycles_left, uint8_t operand)       \
     {                                                                                              \
         bool skips = false;                                                                        \
                                                                                                    \
         c->avr.cycle = c->burst_end - (uint64_t)cycles_left;                                       \
         action;                                                                                    \
-        c->burst_end = c->avr.cycle + (uint64_t)cycles_left; /* after any core_stall */            \
-        return (skips ? PORT_SKIPS : 0) | (core_has_yielded(c) ? PORT_YIELDS : 0);                 \
+        return core_has_yielded(c) ? after_yield(c, skips) : (port_result){skips, cycles_left};    \
     }
 
 PORT_FUNCTION(port_in, c->data[operand] = read_port(c, address))
@@ -468,7 +575,7 @@ static void leave_port(writer *w, uint32_t word, uint32_t cycles)
     stop(w, word, cycles, BLOCK_YIELDED);
 }
 
-static void access_port(writer *w, unsigned (*function)(core *, uint16_t, int64_t, uint8_t))
+static void access_port(writer *w, port_function *function)
 {
     const instruction *i = w->now;
 
@@ -481,7 +588,7 @@ static void access_port(writer *w, unsigned (*function)(core *, uint16_t, int64_
     load_constant(w, ECX, i->operation <= OP_OUT ? i->d : 1u << i->bit);
     PUT(0x48, 0xb8); /* mov rax, ... */
     x86_quad(&w->x, (uintptr_t)function);
-    PUT(0xff, 0xd0, 0x5a, 0x5e, 0x5f); /* call rax; pop rdx, rsi and rdi */
+    PUT(0xff, 0xd0, 0x59, 0x5e, 0x5f); /* call rax; pop rcx, rsi and rdi */
     if (i->taken_cycles) {
         PUT(0xa8, PORT_SKIPS); /* test al, ... */
 
@@ -555,8 +662,8 @@ static bool write_arithmetic(writer *w)
 
 static void write_instruction(writer *w)
 {
-    static unsigned (*const ports[])(core *, uint16_t, int64_t, uint8_t) = {
-        port_in, port_out, port_sbi, port_cbi, port_sbis, port_sbic};
+    static port_function *const ports[] = {port_in,  port_out,  port_sbi,
+                                           port_cbi, port_sbis, port_sbic};
     const instruction *i = w->now;
 
     if (write_arithmetic(w))
@@ -605,16 +712,28 @@ static void write_instruction(writer *w)
         break;
     case OP_SEI:
         load_constant(w, ECX, 1);
-        write_interrupt_flag(w);
+        write_interrupt_flag_and_go_on(w);
         break;
     case OP_JMP:
         go_to(w, i->target, w->cycles + i->cycles);
         break;
     case OP_CALL:
-        call(w);
+        push_return_address(w);
+        go_to(w, i->target, w->cycles + i->cycles);
         break;
     case OP_RET:
-        return_from_call(w);
+        pop_return_address(w);
+        go_to_computed(w, w->cycles + i->cycles);
+        break;
+    case OP_RETI:
+        pop_return_address(w);
+        load_constant(w, ECX, 1);
+        write_interrupt_flag(w);
+        go_to_computed(w, 0);
+        break;
+    case OP_IJMP:
+    case OP_ICALL:
+        leap_through_z(w);
         break;
     case OP_BRBS:
     case OP_BRBC:
@@ -633,7 +752,10 @@ static void write_instruction(writer *w)
         branch_if(w, i->operation == OP_SBRS ? IF_NOT_ZERO : IF_ZERO);
         break;
     default:
-        access_port(w, ports[i->operation - OP_IN]);
+        if (i->operation == OP_OUT && (i->k == R_SPL || i->k == R_SPH))
+            write_stack_pointer(w);
+        else
+            access_port(w, ports[i->operation - OP_IN]);
         break;
     }
     w->has_carry = false;

@@ -20,12 +20,15 @@ enum x86_condition {
     IF_OVERFLOW = 0,
     IF_CARRY = 2,
     IF_BELOW = 2,
+    IF_NOT_BELOW = 3,
     IF_ZERO = 4,
     IF_NOT_ZERO = 5,
+    IF_BELOW_OR_EQUAL = 6,
     IF_ABOVE = 7,
     IF_SIGN = 8,
     IF_LESS = 12,
-    IF_LESS_OR_EQUAL = 14
+    IF_LESS_OR_EQUAL = 14,
+    IF_GREATER = 15
 };
 
 /* Opcodes with an operand in memory. Those that end in _GROUP take a `x86_member` as register. */
@@ -41,6 +44,7 @@ enum x86_opcode {
     ADDRESS_OF = 0x488d,
     ROTATE_GROUP = 0xc0,
     STORE_BYTE_CONSTANT = 0xc6,
+    STORE_WORD_CONSTANT = 0x66c7,
     STORE_LONG_CONSTANT = 0xc7,
     UNARY_GROUP = 0xf6,
     COUNT_GROUP = 0xfe,
