@@ -87,6 +87,27 @@ def test_a_bad_log_gets_one_line_and_overwrites_nothing(tmp_path, log, cause):
     assert snapshot(tmp_path / "out") == before
 
 
+@pytest.mark.parametrize(
+    ("mote", "address", "printed"),
+    [
+        (16, "0200000000000010", "fd00::10"),
+        (10, "020000000000000a", "fd00::a"),
+        (2, "00124b00060db21a", "fd00::212:4b00:60d:b21a"),
+        (2, "00124b00060db21a", "0012.4b00.060d.b21a"),
+        (12, None, "fd00::20c:c:c:c"),  # a mote without motekey
+    ],
+)
+def test_a_sender_is_known_by_its_address_as_rpl_udp_prints_it(tmp_path, mote, address, printed):
+    log = f"1000:{mote}:{MK} ready address={address} pan=abcd\n" if address else ""
+    log += f"2000000:{mote}:[INFO: App       ] Sending request 0 to fd00::1\n"
+    log += f"2250000:1:[INFO: App       ] Received request 'hello 0' from {printed}\n"
+    sent = r"Sending request (?P<number>\d+)"
+    received = r"Received request 'hello (?P<number>\d+)' from (?P<node>\S+)"
+    report(tmp_path, log, "--sink", 1, "--sent-pattern", sent, "--received-pattern", received)
+    delivery = summary(tmp_path / "out")["delivery"]
+    assert (delivery["sent"], delivery["delivered"], delivery["delay_s"]["max"]) == (1, 1, 0.25)
+
+
 def test_the_log_of_a_simulation_gives_its_results(tmp_path):
     sim, out = tmp_path / "sim", tmp_path / "out"
     flags = "--app", "collect", "--duration", 120, "--reboot", "2@50", "--out", sim

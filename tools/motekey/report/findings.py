@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from motekey.common.errors import MotekeyError
@@ -28,12 +29,16 @@ class Findings:
         self._nodes = sorted({line.node for line in log.lines})
         if sink is not None and sink not in self._nodes:
             raise MotekeyError(f"--sink {sink}: no line is from that mote")
+        owners = self._owners()
+        if patterns:
+            tails = {int(address[-4:], 16): node for address, node in owners.items()}
+            patterns = replace(patterns, owners=tails)
         self._delivery = Delivery(self._nodes, patterns, sink)
         for line in log.lines:
             self._delivery.add(line)
         self._tracker = Tracker()
         self._unknown_peers: set[str] = set()
-        self._follow_handshakes()
+        self._follow_handshakes(owners)
         self.handshakes = self._tracker.done
         if not self.handshakes and not any(t.sent for t in self._delivery.tallies.values()):
             raise MotekeyError(
@@ -53,8 +58,7 @@ class Findings:
         silent = set(self._nodes) - set(said.values())
         return {_simulated_address(node): node for node in silent} | said
 
-    def _follow_handshakes(self) -> None:
-        owners = self._owners()
+    def _follow_handshakes(self, owners: dict[str, int]) -> None:
         unmetered = dict.fromkeys(self._nodes, Meter())
         for line in self._log.lines:
             text = line.text

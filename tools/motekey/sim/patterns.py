@@ -1,7 +1,9 @@
 """The console lines with which an application says that it sends or receives a packet."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from ipaddress import AddressValueError, IPv6Address
 
 from motekey.common.errors import MotekeyError
 from motekey.common.text import excerpt
@@ -12,11 +14,14 @@ _ID = re.compile(r"[0-9]{1,5}")
 _ADDRESS = re.compile(r"(?:[0-9a-f]{2}[.:]?){7}[0-9a-f]{2}", re.IGNORECASE)
 
 
-def _node(text: str) -> int | None:
-    """From an id, or from a link address, whose last two bytes are the id."""
-    if _ID.fullmatch(text):
-        return int(text)
-    return int(re.sub("[.:]", "", text)[-4:], 16) if _ADDRESS.fullmatch(text) else None
+def _tail(text: str) -> int:
+    """The last two bytes of a link address or an IPv6 address, and 0 for any other text."""
+    if _ADDRESS.fullmatch(text):
+        return int(re.sub("[.:]", "", text)[-4:], 16)
+    try:
+        return int(IPv6Address(text)) & 0xFFFF
+    except AddressValueError:
+        return 0
 
 
 def _number(match: re.Match[str]) -> str:
@@ -28,6 +33,8 @@ def _number(match: re.Match[str]) -> str:
 class Patterns:
     sent: re.Pattern[str] | None  # None if the application prints nothing then
     received: re.Pattern[str]
+    # An address ends in its node's id, unless its last two bytes are listed here.
+    owners: Mapping[int, int] = field(default_factory=dict)
 
     def sending(self, node: int, text: str) -> Packet | None:
         match = self.sent.search(text) if self.sent else None
@@ -36,7 +43,13 @@ class Patterns:
     def receiving(self, text: str) -> Packet | None:
         """Its node is 0, which no mote is, if the line does not name one."""
         match = self.received.search(text)
-        return (_node((match["node"] or "").strip()) or 0, _number(match)) if match else None
+        return (self._node((match["node"] or "").strip()), _number(match)) if match else None
+
+    def _node(self, text: str) -> int:
+        if _ID.fullmatch(text):
+            return int(text)
+        tail = _tail(text)
+        return self.owners.get(tail, tail)
 
 
 COLLECT = Patterns(
