@@ -302,6 +302,20 @@ def test_a_node_starts_stops_and_returns_in_cooja_as_it_does_built_in(cooja, tmp
         assert float(theirs["total_mj"]) == pytest.approx(float(ours["total_mj"]), rel=0.05)
 
 
+def test_typed_lines_arrive_whole_whatever_the_node_is_doing(cooja, tmp_path):
+    """Before the boot, during the handshake, and at every phase of the radio's sleep."""
+    console = toolchain.ROOT / "tests/sim/console"
+    file = save(tmp_path, csc(runs=f"<app>{console}</app>", settings=AT_ONCE))
+    lines = {0: "early"} | {round(2 + 0.37 * n, 2): f"{n} ".ljust(60, "x") for n in range(100)}
+    flags = [f"--input=2@{time}:{text}" for time, text in lines.items()]
+    succeed(file, tmp_path / "builtin", *flags, "--duration", 41)
+    cooja.succeed("sim", file, *flags, "--duration", 41)
+    for out in tmp_path / "builtin", cooja.out:
+        heard = re.findall(r"\tID:2\ttyped \d+ \[(.*)\]", (out / "serial.log").read_text())
+        assert heard == list(lines.values())
+        assert good_handshakes(out)
+
+
 @only_stand_in
 def test_outsiders_are_refused_by_name(cooja):
     assert "--flood needs --engine builtin" in cooja.refusal("sim", PAIR_CSC, "--flood", "2@5")
