@@ -103,6 +103,19 @@ def test_overlaps_in_a_graph(first, second, received):
     assert heard(listener) == received
 
 
+@pytest.mark.parametrize(
+    ("delay", "boot", "received"),
+    [(20_000, 0, [-30, -70]), (0, 0.02, [-70, -30]), (20_000, 0.02, [])],
+)
+def test_an_edges_delay_decides_the_order_and_what_overlaps(delay, boot, received):
+    net = Network(DirectedGraph((Edge(2, 1, signal=-70, delay=delay), Edge(3, 1, signal=-30))))
+    listener = station(net, (0, 0))
+    station(net, (0, 0), frames=1)
+    station(net, (0, 0), frames=1, boot=boot)
+    net.run(0.1)
+    assert heard(listener) == received
+
+
 def test_a_graph_has_no_place_for_an_injected_frame():
     with pytest.raises(MotekeyError, match="directed graph"):
         Network(DirectedGraph()).inject(with_fcs(b"abc"), (0, 0))

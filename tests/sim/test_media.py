@@ -122,6 +122,7 @@ MEDIA = {
     GRAPH + edge(7, 2, "<ratio>.5</ratio><signal>-70</signal><channel>26</channel>") + edge(2, 5): (
         DirectedGraph((Edge(7, 2, 0.5, -70, 26), Edge(2, 5, 1, -10, -1)))
     ),
+    GRAPH + edge(7, 2, "<delay>250</delay>"): DirectedGraph((Edge(7, 2, delay=250),)),
 }
 
 
@@ -184,6 +185,7 @@ def test_a_link_in_a_graph_needs_an_edge_each_way(tmp_path, back, linked):
         (with_interface(csc(), 2, "MicazEeprom", f"<eeprom>{'00' * 4097}</eeprom>"), "4097 bytes"),
         (with_interface(csc(), 2, "MicazEeprom", '<eeprom version="2"/>'), "a later motekey"),
         (with_interface(csc(), 2, "MicazClock", "<start_us>1.5</start_us>"), "a whole number"),
+        (csc(medium=GRAPH + edge(1, 2, "<delay>-1</delay>")), "<delay> must be a whole number"),
     ],
     ids=lambda value: value if len(value) < 50 else "",
 )
@@ -201,7 +203,7 @@ def test_what_cannot_take_a_medium_or_movement_says_so(tmp_path):
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        (csc(medium=GRAPH + edge(1, 2, "<delay>9</delay><lqi>105</lqi>")), "<delay>"),
+        (csc(medium=GRAPH + edge(1, 2, "<delay>9</delay><lqi>105</lqi>")), None),
         (csc(medium=GRAPH + edge(1, 2, "<delay>0</delay><lqi>50</lqi>")), "<lqi>"),
         (with_interface(csc(), 1, "MspClock", "<deviation>0.99</deviation>"), "<deviation>"),
         (with_interface(csc(), 1, "MspClock", "<deviation>1.0</deviation>"), None),

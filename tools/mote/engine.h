@@ -27,6 +27,7 @@ typedef struct {
         ARRIVAL_PREAMBLE,
         ARRIVAL_BODY
     } phase;
+    uint64_t delay; /* by which it happens later here than at the sender */
     int32_t dbm;
     bool is_receivable; /* in range, and lucky */
     bool is_received;
@@ -39,6 +40,7 @@ typedef struct {
     struct {
         double ratio, dbm;
         int32_t channel;
+        uint64_t delay;
     } edge; /* in a directed graph, in place of the distance */
 } neighbour;
 

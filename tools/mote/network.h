@@ -68,7 +68,7 @@ uint32_t network_add(network *net, mote_image *image, const network_position *po
 
 /* An edge of a directed graph, on one channel or (-1) on all. 0 without memory or such nodes. */
 uint32_t network_add_edge(network *net, uint32_t from, uint32_t to, double ratio, double dbm,
-                          int32_t channel);
+                          int32_t channel, uint64_t delay);
 
 /* Has a node jump to (x, y). Add moves in the order of time. 0 without memory or such a node. */
 uint32_t network_add_move(network *net, uint32_t index, uint64_t time, double x, double y);

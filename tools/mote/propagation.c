@@ -15,7 +15,7 @@
 #define SEED_FOR_FADE UINT64_C(0x100000000) /* clear of the network's other seeds */
 
 uint32_t network_add_edge(network *net, uint32_t from, uint32_t to, double ratio, double dbm,
-                          int32_t channel)
+                          int32_t channel, uint64_t delay)
 {
     if (from >= net->nodes.count || to >= net->nodes.count)
         return 0;
@@ -24,7 +24,7 @@ uint32_t network_add_edge(network *net, uint32_t from, uint32_t to, double ratio
 
     if (!LIST_GROW(net, radio->neighbours))
         return 0;
-    LIST_LAST(radio->neighbours) = (neighbour){.index = to, .edge = {ratio, dbm, channel}};
+    LIST_LAST(radio->neighbours) = (neighbour){.index = to, .edge = {ratio, dbm, channel, delay}};
     return 1;
 }
 
@@ -77,6 +77,7 @@ static bool along_edge(const neighbour *to, double draw, arrival *a)
 {
     a->dbm = (int32_t)lround(to->edge.dbm);
     a->is_receivable = draw < to->edge.ratio;
+    a->delay = to->edge.delay;
     return to->edge.channel < 0 || to->edge.channel == a->source->frame.channel;
 }
 

@@ -20,6 +20,11 @@ static void release(transmission *t)
         free(t);
 }
 
+static uint64_t at_listener(const arrival *a, uint64_t time)
+{
+    return time == MOTE_NEVER ? time : time + a->delay;
+}
+
 static uint64_t next_change(const arrival *a)
 {
     const network_frame *frame = &a->source->frame;
@@ -27,7 +32,7 @@ static uint64_t next_change(const arrival *a)
                     : a->phase == ARRIVAL_PREAMBLE ? frame->start + CC2420_AIR_TIME(0)
                                                    : frame->end;
 
-    return a->source->cut < time ? a->source->cut : time;
+    return at_listener(a, a->source->cut < time ? a->source->cut : time);
 }
 
 /* The next to change phase, and when. A frame that ends goes before one that starts. */
@@ -104,7 +109,7 @@ static void pass_time(node *n, uint64_t now)
     uint64_t when;
 
     for (arrival *a; (a = find_next(n, &when)) && when <= now;) {
-        if (a->phase == ARRIVAL_BODY || when == a->source->cut) {
+        if (a->phase == ARRIVAL_BODY || when == at_listener(a, a->source->cut)) {
             end_arrival(n, a);
         } else if (a->phase == ARRIVAL_COMING) {
             start_arrival(n, a);

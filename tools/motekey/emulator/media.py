@@ -48,6 +48,7 @@ class Edge(NamedTuple):
     ratio: float = 1
     signal: float = -10  # dBm
     channel: int = ANY_CHANNEL
+    delay: int = 0  # microseconds
 
 
 @dataclass(frozen=True)

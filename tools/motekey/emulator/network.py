@@ -130,9 +130,8 @@ class Network:
         indices = {node: index for index, node in enumerate(self.nodes)}
         for edge in self._medium.edges if isinstance(self._medium, DirectedGraph) else ():
             ends = indices[edge.source], indices[edge.dest]
-            native.allocated(
-                library().network_add_edge(pointer, *ends, edge.ratio, edge.signal, edge.channel)
-            )
+            values = edge.ratio, edge.signal, edge.channel, native.cycles(edge.delay / 1e6)
+            native.allocated(library().network_add_edge(pointer, *ends, *values))
         for time_s, node, x, y in self._movement.moves:
             time = native.cycles(time_s)
             native.allocated(library().network_add_move(pointer, indices[node], time, x, y))

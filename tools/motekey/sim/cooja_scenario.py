@@ -44,6 +44,7 @@ def _add_medium(simulation: Element, medium: AnyMedium) -> None:
             ratio=edge.ratio,
             signal=edge.signal,
             channel=edge.channel,
+            delay=edge.delay,
         )
 
 

@@ -39,6 +39,7 @@ _BOUNDS: dict[str, tuple[float, float]] = {
     "time_variation_min_pl_db": _DB,
     "time_variation_max_pl_db": _DB,
 }
+_MAX_DELAY_US = 10**7
 _OLD_TX_RATIO = "success_ratio"  # in the two UDGMs
 _TOLERATED = ("BaseRSSIConfig", "SendRSSIConfig", "using_random")  # Cooja has written them
 
@@ -76,6 +77,8 @@ def _edge(element: Element) -> Edge:
         edge = edge._replace(signal=decimal(text, "<signal>", *_DBM))
     if (text := child_text(dest, "channel")) is not None:
         edge = edge._replace(channel=integer(text, "<channel>", ANY_CHANNEL, 255))
+    if (text := child_text(dest, "delay")) is not None:
+        edge = edge._replace(delay=integer(text, "<delay>", 0, _MAX_DELAY_US))
     return edge
 
 

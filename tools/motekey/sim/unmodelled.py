@@ -21,7 +21,6 @@ _NEUTRAL = {
     "deviation": re.compile(r"1(\.0*)?"),
     "bitrate": re.compile(r"250(\.0*)?"),
     "eeprom": re.compile(r"[A=\s]*"),
-    "delay": re.compile("0"),
     "lqi": re.compile("105"),
 }
 # Strings and comments are matched only to be skipped.
@@ -46,9 +45,8 @@ def _matters(setting: Element) -> bool:
 def _of_medium(root: Element) -> Iterator[str]:
     if root.find("simulation/radiomedium/BaseRSSIConfig") is not None:
         yield "<BaseRSSIConfig>, a mote's own noise floor, is not simulated"
-    for tag in ("delay", "lqi"):
-        if any(map(_matters, root.iterfind(f"simulation/radiomedium/edge/dest/{tag}"))):
-            yield f"an edge's <{tag}> is not simulated"
+    if any(map(_matters, root.iterfind("simulation/radiomedium/edge/dest/lqi"))):
+        yield "an edge's <lqi> is not simulated"
 
 
 def _of_motes(root: Element) -> Iterator[str]:
