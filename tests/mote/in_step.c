@@ -12,7 +12,8 @@
 #include "tools/mote/opcodes.h"
 #include "tools/mote/random.h"
 
-#define WORDS 600
+#define WORDS       600
+#define IDIOM_WORDS 5
 
 static uint64_t seed, draws, compared;
 static unsigned faults;
@@ -81,6 +82,25 @@ static uint16_t random_word(void)
     return word;
 }
 
+/* What the translator treats as a whole, and chance would never write. Any word may be spoilt. */
+static void write_idiom(uint16_t *words)
+{
+    uint16_t bit = (uint16_t)(below(8) | below(2) << 9), low = (uint16_t)below(256);
+    uint16_t ldi_low = 0xe0e0 | (low & 0xf0) << 4 | (low & 15);
+    const uint16_t idioms[][IDIOM_WORDS] = {
+        {0xe500, 0xb90d, 0xb90f, 0x9b77, 0xcffe}, /* send by SPI, and await SPIF */
+        {0x9900 | bit | below(32) << 3, 0xcffe},  /* wait for a port's bit */
+        {0xb000 | below(4) << 9 | below(16), 0xfc00 | bit, 0xcffd}, /* the same, through r0 */
+        {ldi_low, 0xe0f0, 0x8180 | below(8), 0x7e8f, 0x8380},       /* a port through Z */
+        {ldi_low, 0xe0f0 | below(3), 0x920f, 0x921f, below(2) ? OPCODE_ICALL : OPCODE_IJMP},
+        {0x9720 | below(16), 0xbfde, 0xbe0f, 0xbfcd}, /* a frame on the stack */
+    };
+
+    memcpy(words, idioms[below(sizeof idioms / sizeof *idioms)], sizeof *idioms);
+    if (!below(3))
+        words[below(IDIOM_WORDS)] = random_word();
+}
+
 static void write_stream(void)
 {
     uint16_t words[WORDS];
@@ -92,6 +112,8 @@ static void write_stream(void)
                                        : below(2)           ? 0x120
                                                             : 0x1140);
     }
+    for (unsigned n = 0; n < 12; n++)
+        write_idiom(&words[below(WORDS - IDIOM_WORDS)]);
     memcpy(flash, words, sizeof words);
 }
 

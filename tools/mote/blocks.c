@@ -38,9 +38,9 @@ void blocks_free(blocks *b)
         munmap(b, sizeof *b);
 }
 
-void blocks_forget(blocks *b)
+void blocks_forget(blocks *b, uint32_t word)
 {
-    if (b)
+    if (b && b->all.depends_on[word])
         b->is_stale = true;
 }
 
@@ -55,7 +55,7 @@ static block *block_at(const core *c, uint32_t word)
     }
     if (!t->starts[word]) {
         translate_block(t, c, word);
-        b->is_stale = t->used > TRANSLATE_CODE_SIZE - TRANSLATE_ROOM;
+        b->is_stale = translation_is_full(t);
     }
     return (block *)(uintptr_t)(t->code + t->starts[word]);
 }

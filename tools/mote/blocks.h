@@ -11,8 +11,8 @@
 blocks *blocks_new(void);
 void blocks_free(blocks *b);
 
-/* To be called when the flash changes. */
-void blocks_forget(blocks *b);
+/* To be called when a word of the flash changes. */
+void blocks_forget(blocks *b, uint32_t word);
 
 /* Does just what avr_run_one does, with `run_cycle_count` set. */
 uint32_t blocks_run(core *c);

@@ -32,8 +32,9 @@ bool checkpoint_save(checkpoint *c, const mote *m)
     c->pc = m->core.avr.pc;
     memcpy(c->sreg, m->core.avr.sreg, sizeof c->sreg);
     c->eeprom_byte = m->eeprom[m->io.eeprom.address];
-    memcpy(c->core, (const uint8_t *)m + CORE_FROM, CORE_SIZE);
-    memcpy(c->board, (const uint8_t *)m + BOARD_FROM, BOARD_SIZE);
+    /* gcc would make memcpy a string instruction, which takes several times as long. */
+    memmove(c->core, (const uint8_t *)m + CORE_FROM, CORE_SIZE);
+    memmove(c->board, (const uint8_t *)m + BOARD_FROM, BOARD_SIZE);
     return true;
 }
 

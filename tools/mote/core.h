@@ -27,6 +27,7 @@ typedef struct core {
 
     /* The board sets these, so that translated blocks stop only when there is something to do. */
     bool interrupt_waits;
+    uint8_t steady_port; /* has a handler, but reading it again changes nothing until an alarm */
     uint64_t (*resume)(struct core *c); /* after core_yield: the cycles that may still run, or 0 */
 
     uint16_t lowest_sp;

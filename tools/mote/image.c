@@ -10,7 +10,7 @@ static void set_trap(mote_image *image, uint32_t pc)
 {
     image->trapped[pc] = OPCODE_SLEEP & 0xff;
     image->trapped[pc + 1] = OPCODE_SLEEP >> 8;
-    blocks_forget(image->blocks);
+    blocks_forget(image->blocks, pc / 2);
 }
 
 static void reach(mote_image *image, uint32_t pc)

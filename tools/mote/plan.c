@@ -20,6 +20,37 @@ static void simplify_port(instruction *i, const avr_t *avr)
     }
 }
 
+static bool may_write_register(const instruction *i)
+{
+    return i->operation != OP_ST && i->operation != OP_PUSH && i->operation != OP_MUL;
+}
+
+/* avr-gcc reaches the higher I/O registers by loading their address into Z. */
+static void resolve_pointer(instruction *i, const block_plan *plan)
+{
+    unsigned address = i->k, known = 0;
+
+    if ((i->operation != OP_LD && i->operation != OP_ST) || i->step)
+        return;
+    for (unsigned n = plan->count; n-- && known != 3;) {
+        const instruction *earlier = &plan->instructions[n];
+        unsigned half = earlier->d & 1;
+
+        if (earlier->step)
+            return;
+        if (!may_write_register(earlier) || (earlier->d & ~1) != i->r)
+            continue;
+        if (earlier->operation != OP_MOV || !earlier->is_immediate || known >> half & 1)
+            return;
+        known |= 1u << half;
+        address += (unsigned)earlier->k << 8 * half;
+    }
+    if (known == 3 && address > R_SREG && address < MOTE_RAM_START) {
+        i->operation = i->operation == OP_LD ? OP_IN : OP_OUT;
+        i->k = (uint16_t)address;
+    }
+}
+
 static void gather(block_plan *plan, const core *c, uint32_t word)
 {
     for (plan->next = word; plan->next / BLOCK_WORDS == word / BLOCK_WORDS;) {
@@ -28,6 +59,7 @@ static void gather(block_plan *plan, const core *c, uint32_t word)
         plan->is_cut_short = i.operation == OP_OTHER;
         if (plan->is_cut_short)
             return;
+        resolve_pointer(&i, plan);
         simplify_port(&i, &c->avr);
         plan->instructions[plan->count++] = i;
         plan->next = i.next;
@@ -64,11 +96,6 @@ static ram_access access_of(const instruction *i)
     }
 }
 
-static bool may_write_register(const instruction *i)
-{
-    return i->operation != OP_ST && i->operation != OP_PUSH && i->operation != OP_MUL;
-}
-
 static void find_series(block_plan *plan)
 {
     ram_access *first[NO_POINTER + 1] = {NULL};
@@ -89,6 +116,9 @@ static void find_series(block_plan *plan)
                 a->moved += moved[a->pointer];
             }
             moved[a->pointer] = a->moved;
+            /* An ICALL may yet be left to simavr. */
+            if (!a->is_first && a[-1].pointer == a->pointer && i->operation != OP_ICALL)
+                a[-1].is_superseded = a->pointer == POINTER_STACK || i->step;
 
             ram_access *series = first[a->pointer];
             int top = a->offset + ends_block(i); /* a return address has two bytes */
@@ -103,11 +133,36 @@ static void find_series(block_plan *plan)
     }
 }
 
+/* A test of a bit, perhaps just loaded, that skips a jump back to itself. */
+static uint32_t find_spin(const block_plan *plan, const core *c)
+{
+    if (plan->is_cut_short)
+        return 0;
+
+    const instruction *test = &plan->instructions[plan->count - 1];
+    bool tests_memory = test->operation == OP_SBRS || test->operation == OP_SBRC;
+
+    if (!tests_memory && (test->operation < OP_SBIS || test->k != c->steady_port))
+        return 0;
+
+    instruction back = decode(c->image, test->next);
+
+    if (back.operation != OP_JMP)
+        return 0;
+    if (back.target == test->at)
+        return test->cycles + back.cycles;
+    if (tests_memory && plan->count > 1 && test[-1].operation == OP_LDS &&
+        back.target == test[-1].at)
+        return test[-1].cycles + test->cycles + back.cycles;
+    return 0;
+}
+
 void plan_block(block_plan *plan, const core *c, uint32_t word)
 {
     plan->count = plan->last_start = 0;
     gather(plan, c, word);
     find_series(plan);
+    plan->spin_cycles = find_spin(plan, c);
     /* All flags must be right at the end, and wherever a failed check hands over to simavr. */
     for (unsigned n = plan->count, live = ALL_FLAGS; n--;) {
         const instruction *i = &plan->instructions[n];

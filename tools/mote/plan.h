@@ -25,6 +25,7 @@ typedef struct {
     int offset; /* of its lowest byte */
     int moved;  /* the pointer afterwards */
     bool is_first;
+    bool is_superseded;  /* the next instruction moves the pointer too, so this need not */
     int lowest, highest; /* in the first: of the whole series */
 } ram_access;
 
@@ -35,7 +36,8 @@ typedef struct {
     uint8_t wanted[BLOCK_WORDS]; /* the flags that each writes, and that something may read */
     uint32_t last_start;         /* cycles before the last instruction */
     uint32_t next;               /* the word after it */
-    bool is_cut_short;           /* by an instruction that is left to simavr */
+    uint32_t spin_cycles; /* of a turn, if it ends in a loop that only an alarm or interrupt ends */
+    bool is_cut_short;    /* by an instruction that is left to simavr */
 } block_plan;
 
 void plan_block(block_plan *plan, const core *c, uint32_t word);

@@ -68,5 +68,6 @@ void spi_attach(mote *m)
 {
     board_attach(m, SPCR, NULL, write_control);
     board_attach(m, SPSR, read_status, write_status);
+    m->core.steady_port = SPSR;
     board_attach(m, SPDR, read_data, write_data);
 }

@@ -12,28 +12,23 @@
 #include "tools/mote/x86.h"
 
 #define ALIGNMENT 16
-#define GUARDS    5 /* in one instruction */
+#define NO_WORD   UINT32_MAX
 
 /* From RSI. */
 #define FIELD(name) ((int32_t)offsetof(core, name) - (int32_t)offsetof(core, avr.sreg))
 
 typedef struct {
-    uint8_t *jump;
-    uint32_t word, cycles;
-} guard;
-
-typedef struct {
-    x86 x;
+    x86 x, aside;
     const mote_image *image;
     translation *all;
     const instruction *now;
     const ram_access *access;
     bool next_takes_carry;
-    uint32_t cycles; /* from the block's start to `now` */
-    unsigned wanted; /* the flags that `now` must store */
-    bool has_carry;  /* the x86's is the AVR's */
-    unsigned guard_count;
-    guard guards[GUARDS * BLOCK_WORDS];
+    uint32_t cycles;      /* from the block's start to `now` */
+    unsigned wanted;      /* the flags that `now` must store */
+    bool has_carry;       /* the x86's is the AVR's */
+    uint32_t spin_cycles; /* as in the plan */
+    uint32_t goes_on_to;  /* the word that follows the block's code, or NO_WORD */
 } writer;
 
 #define PUT(...)                   X86(&w->x, __VA_ARGS__)
@@ -67,40 +62,56 @@ static void stop(writer *w, uint32_t word, uint32_t cycles, enum block_ending en
     PUT(0xc3); /* ret */
 }
 
-static void jump(x86 *x, const uint8_t *target)
+/* Swaps the code that runs with the code for what seldom happens, which is kept out of its way. */
+static void swap_aside(writer *w)
 {
-    X86(x, 0xe9);
-    x86_distance(x, target);
+    x86 x = w->x;
+
+    w->x = w->aside;
+    w->aside = x;
 }
 
-/* A jump to a missing block is a stop, and then the place of the one before it that waits too. */
-#define STOP_SIZE 6
+/* What is written until swap_aside runs only on that condition. */
+static void aside_if(writer *w, enum x86_condition condition)
+{
+    x86_land(&w->aside, x86_jump_if(&w->x, condition));
+    swap_aside(w);
+}
 
-static void go_to(writer *w, uint32_t word, uint32_t cycles)
+/* A jump to a missing block leads to a stop, which is followed by this. Both are places in `code`.
+ */
+typedef struct {
+    uint32_t jump, earlier;
+} waiting_jump;
+
+static void aim(writer *w, uint8_t *jump, uint32_t word)
 {
     translation *t = w->all;
+    waiting_jump waiting = {(uint32_t)(jump - t->code), t->waiting[word]};
 
-    spend(w, cycles);
-    if (t->starts[word]) {
-        jump(&w->x, t->code + t->starts[word]);
+    x86_land(t->starts[word] ? &(x86){t->code + t->starts[word]} : &w->aside, jump);
+    if (t->starts[word])
         return;
-    }
-
-    uint32_t place = (uint32_t)(w->x.at - t->code);
-
+    swap_aside(w);
     stop(w, word, 0, BLOCK_MISSING);
-    x86_long(&w->x, t->waiting[word]);
-    t->waiting[word] = place;
+    t->waiting[word] = (uint32_t)(w->x.at - t->code);
+    x86_bytes(&w->x, &waiting, sizeof waiting);
+    swap_aside(w);
 }
 
 static void link_waiting(translation *t, uint32_t word)
 {
-    while (t->waiting[word]) {
-        uint8_t *place = t->code + t->waiting[word];
-
-        memcpy(&t->waiting[word], place + STOP_SIZE, sizeof *t->waiting);
-        jump(&(x86){place}, t->code + t->starts[word]);
+    for (waiting_jump waiting; t->waiting[word]; t->waiting[word] = waiting.earlier) {
+        memcpy(&waiting, t->code + t->waiting[word], sizeof waiting);
+        x86_land(&(x86){t->code + t->starts[word]}, t->code + waiting.jump);
     }
+}
+
+/* Ends the block. */
+static void go_to(writer *w, uint32_t word, uint32_t cycles)
+{
+    spend(w, cycles);
+    w->goes_on_to = word;
 }
 
 /* To the word in EAX. */
@@ -122,19 +133,36 @@ static void compare_is_code(writer *w)
     PUT(0x80, 0x3c, 0x01, 0); /* cmp byte [rcx + rax], 0 */
 }
 
+/* Each turn of the loop leaves all as it was, so only the last in the burst need run. */
+static void skip_spinning(writer *w)
+{
+    PUT(0x8d, 0x42, 0xff, 0x85, 0xc0); /* lea eax, [rdx - 1]; test eax, eax */
+
+    uint8_t *has_ended = x86_jump_if(&w->x, IF_SIGN);
+
+    load_constant(w, ECX, w->spin_cycles);
+    PUT(0x31, 0xd2, 0xf7, 0xf1, 0xff, 0xc2); /* xor edx, edx; div ecx; inc edx */
+    x86_land(&w->x, has_ended);
+}
+
 static void branch_if(writer *w, enum x86_condition condition)
 {
-    uint8_t *taken = x86_jump_if(&w->x, condition);
+    const instruction *i = w->now;
 
-    go_to(w, w->now->next, w->cycles + w->now->cycles);
-    x86_land(&w->x, taken);
-    go_to(w, w->now->target, w->cycles + w->now->taken_cycles);
+    PUT(0x48, 0x8d, 0x52, (uint8_t) - (w->cycles + i->taken_cycles)); /* lea rdx, [rdx - ...] */
+    aim(w, x86_jump_if(&w->x, condition), i->target);
+    with_cycles_left(w, X_ADD, i->taken_cycles - i->cycles);
+    if (w->spin_cycles)
+        skip_spinning(w);
+    go_to(w, i->next, 0);
 }
 
 /* The instruction must have changed nothing yet. */
 static void leave_to_simavr_if(writer *w, enum x86_condition condition)
 {
-    w->guards[w->guard_count++] = (guard){x86_jump_if(&w->x, condition), w->now->at, w->cycles};
+    aside_if(w, condition);
+    stop(w, w->now->at, w->cycles, BLOCK_STEP);
+    swap_aside(w);
 }
 
 /* ---- Flags ---- */
@@ -285,11 +313,12 @@ static void load_bit(writer *w)
 
 static void read_sreg(writer *w)
 {
-    /* The product gathers the low bit of each byte in the top byte. */
-    STATE(LOAD_QUAD, EAX, 0);
-    PUT(0x48, 0xb9); /* mov rcx, ... */
-    x86_quad(&w->x, 0x0102040810204080);
-    PUT(0x48, 0x0f, 0xaf, 0xc1, 0x48, 0xc1, 0xe8, 56); /* imul rax, rcx; shr rax, 56 */
+    /* A byte at a time, as in load_halves. */
+    STATE(WIDEN_BYTE, EAX, S_I);
+    for (int bit = S_I - 1; bit >= 0; bit--) {
+        STATE(WIDEN_BYTE, ECX, bit);
+        PUT(0x8d, 0x04, 0x41); /* lea eax, [rcx + 2 * rax] */
+    }
     DATA(STORE_BYTE, AL, R_SREG);
     DATA(STORE_BYTE, AL, w->now->d);
 }
@@ -405,6 +434,8 @@ static void move_pointer(writer *w)
 
     if (w->access->is_first)
         begin_series(w);
+    if (w->access->is_superseded)
+        return;
     if (is_stack || w->now->step) {
         offset_pointer(w, w->access->moved);
         DATA(STORE_WORD, EAX, is_stack ? R_SPL : w->now->r);
@@ -564,22 +595,12 @@ PORT_FUNCTION(port_cbi, write_port(c, address, read_port(c, address) & (uint8_t)
 PORT_FUNCTION(port_sbis, skips = read_port(c, address) & operand)
 PORT_FUNCTION(port_sbic, skips = !(read_port(c, address) & operand))
 
-static void leave_port(writer *w, uint32_t word, uint32_t cycles)
-{
-    PUT(0xa8, PORT_YIELDS); /* test al, ... */
-
-    uint8_t *yields = x86_jump_if(&w->x, IF_NOT_ZERO);
-
-    go_to(w, word, cycles);
-    x86_land(&w->x, yields);
-    stop(w, word, cycles, BLOCK_YIELDED);
-}
-
 static void access_port(writer *w, port_function *function)
 {
     const instruction *i = w->now;
 
     spend(w, w->cycles);
+    w->cycles = 0;
     STATE(STORE_LONG_CONSTANT, 0, FIELD(avr.pc));
     x86_long(&w->x, 2 * i->at);
     PUT(0x57, 0x56, 0x52); /* push rdi, rsi and rdx, which also aligns the stack */
@@ -589,15 +610,24 @@ static void access_port(writer *w, port_function *function)
     PUT(0x48, 0xb8); /* mov rax, ... */
     x86_quad(&w->x, (uintptr_t)function);
     PUT(0xff, 0xd0, 0x59, 0x5e, 0x5f); /* call rax; pop rcx, rsi and rdi */
+    PUT(0xa8, PORT_YIELDS);            /* test al, ... */
+    aside_if(w, IF_NOT_ZERO);
     if (i->taken_cycles) {
-        PUT(0xa8, PORT_SKIPS); /* test al, ... */
+        PUT(0xa8, PORT_SKIPS);
 
         uint8_t *stays = x86_jump_if(&w->x, IF_ZERO);
 
-        leave_port(w, i->target, i->taken_cycles);
+        stop(w, i->target, i->taken_cycles, BLOCK_YIELDED);
         x86_land(&w->x, stays);
     }
-    leave_port(w, i->next, i->cycles);
+    stop(w, i->next, i->cycles, BLOCK_YIELDED);
+    swap_aside(w);
+    if (i->taken_cycles) {
+        PUT(0xa8, PORT_SKIPS);
+        branch_if(w, IF_NOT_ZERO);
+    } else {
+        go_to(w, i->next, i->cycles);
+    }
 }
 
 /* ---- Blocks ---- */
@@ -763,10 +793,14 @@ static void write_instruction(writer *w)
 
 static void write_body(writer *w, const block_plan *plan, uint32_t word)
 {
+    w->cycles = 0;
+    w->has_carry = false;
+    w->spin_cycles = plan->spin_cycles;
+    w->goes_on_to = NO_WORD;
     with_cycles_left(w, X_CMP, plan->last_start);
-
-    uint8_t *too_long = x86_jump_if(&w->x, IF_LESS_OR_EQUAL);
-
+    aside_if(w, IF_LESS_OR_EQUAL);
+    stop(w, word, 0, BLOCK_TOO_LONG);
+    swap_aside(w);
     for (unsigned n = 0; n < plan->count; n++) {
         w->now = &plan->instructions[n];
         w->access = &plan->accesses[n];
@@ -780,26 +814,30 @@ static void write_body(writer *w, const block_plan *plan, uint32_t word)
         stop(w, plan->next, w->cycles, BLOCK_STEP);
     else if (!ends_block(w->now))
         go_to(w, plan->next, w->cycles);
-    x86_land(&w->x, too_long);
-    stop(w, word, 0, BLOCK_TOO_LONG);
 }
 
 void translate_block(translation *t, const core *c, uint32_t word)
 {
+    uint8_t *aside = t->code + TRANSLATE_CODE_SIZE / 2;
+    writer w = {.x = {t->code + (t->used / ALIGNMENT + 1) * ALIGNMENT},
+                .aside = {aside + t->used_aside},
+                .image = c->image,
+                .all = t};
     block_plan plan;
 
     t->code[0] = 0xc3; /* ret: where a return to a missing block lands, with its word in EAX */
-    t->starts[word] = (t->used / ALIGNMENT + 1) * ALIGNMENT;
-    link_waiting(t, word);
-
-    writer w = {.x = {t->code + t->starts[word]}, .image = c->image, .all = t};
-
-    plan_block(&plan, c, word);
-    write_body(&w, &plan, word);
-    for (unsigned n = 0; n < w.guard_count; n++) {
-        x86_land(&w.x, w.guards[n].jump);
-        if (n + 1 == w.guard_count || w.guards[n + 1].word != w.guards[n].word)
-            stop(&w, w.guards[n].word, w.guards[n].cycles, BLOCK_STEP);
-    }
+    do {
+        t->starts[word] = (uint32_t)(w.x.at - t->code);
+        link_waiting(t, word);
+        plan_block(&plan, c, word);
+        memset(t->depends_on + word, true, plan.next - word + TRANSLATE_READS_ON);
+        write_body(&w, &plan, word);
+        word = w.goes_on_to;
+        t->used = (uint32_t)(w.x.at - t->code);
+        t->used_aside = (uint32_t)(w.aside.at - aside);
+    } while (word != NO_WORD && !t->starts[word] && !translation_is_full(t));
+    if (word != NO_WORD)
+        aim(&w, x86_jump(&w.x), word);
     t->used = (uint32_t)(w.x.at - t->code);
+    t->used_aside = (uint32_t)(w.aside.at - aside);
 }

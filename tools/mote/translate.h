@@ -3,7 +3,7 @@
  *
  * The code keeps all state where simavr keeps it, so either can run the next instruction. A block
  * starts only if each of its instructions would start within the burst, and it stops before any
- * that might fault or deepen the stack. A block jumps straight to the next, once that exists.
+ * that might fault or deepen the stack. A block runs on into the next, or jumps straight to it.
  */
 #ifndef MOTE_TRANSLATE_H
 #define MOTE_TRANSLATE_H
@@ -13,6 +13,7 @@
 #define TRANSLATE_CODE_SIZE (32 << 20) /* only what is written takes memory */
 #define TRANSLATE_ROOM      16384      /* more than any block takes */
 #define TRANSLATE_PAGE      4096       /* a write to a page of code would stall the host */
+#define TRANSLATE_READS_ON  3          /* words after a block that its translation may look at */
 
 enum block_ending {
     BLOCK_MISSING,  /* the next has not been translated */
@@ -33,12 +34,20 @@ typedef block_result block(uint8_t *data, uint8_t *sreg, int64_t cycles_left);
 /* All zeros is empty. */
 typedef struct {
     uint32_t starts[IMAGE_WORDS];  /* in `code`, of each word's block; 0 if it has none */
-    uint32_t waiting[IMAGE_WORDS]; /* in `code`, the last jump to a block that is still missing */
-    uint32_t used;
+    uint32_t waiting[IMAGE_WORDS]; /* in `code`, the note of the last jump to a missing block */
+    bool depends_on[IMAGE_WORDS + TRANSLATE_READS_ON];
+    uint32_t used, used_aside; /* of each half of `code` */
     _Alignas(TRANSLATE_PAGE) uint8_t code[TRANSLATE_CODE_SIZE];
 } translation;
 
-/* `c` tells which I/O registers have handlers, which must be the same for all motes of its image.
+static inline bool translation_is_full(const translation *t)
+{
+    return (t->used > t->used_aside ? t->used : t->used_aside) >
+           TRANSLATE_CODE_SIZE / 2 - TRANSLATE_ROOM;
+}
+
+/* Also translates the blocks that it runs on into. `c` tells which I/O registers have handlers,
+ * which must be the same for all motes of its image.
  */
 void translate_block(translation *t, const core *c, uint32_t word);
 

@@ -40,7 +40,6 @@ enum x86_opcode {
     STORE_BYTE = 0x88,
     STORE_WORD = 0x6689,
     LOAD_BYTE = 0x8a,
-    LOAD_QUAD = 0x488b,
     ADDRESS_OF = 0x488d,
     ROTATE_GROUP = 0xc0,
     STORE_BYTE_CONSTANT = 0xc6,
@@ -111,10 +110,16 @@ static inline void x86_distance(x86 *x, const void *target)
     x86_long(x, (uint32_t)((uintptr_t)target - (uintptr_t)x->at - 4));
 }
 
-/* A jump forwards. x86_land gives it its target. */
+/* x86_land gives each of these jumps its target. */
 static inline uint8_t *x86_jump_if(x86 *x, enum x86_condition condition)
 {
     X86(x, 0x0f, (uint8_t)(0x80 | condition), 0, 0, 0, 0);
+    return x->at - 4;
+}
+
+static inline uint8_t *x86_jump(x86 *x)
+{
+    X86(x, 0xe9, 0, 0, 0, 0);
     return x->at - 4;
 }
 
