@@ -34,6 +34,7 @@ help:
 	echo 'make setup      install the Debian packages and .venv with the motekey command'
 	echo 'make firmware   build a MICAz image:  APP=collect SUITE=p256, or CA=dir'
 	echo '                $(MK_SUITE_CHOICES)'
+	echo '                SECURITY=shared-key or none makes a baseline for simulations'
 	echo 'make install    install the library:  TARGET=$(subst $() ,|,$(PROCESSORS)) PREFIX=dir [CA=dir]'
 	echo '                micaz takes MCU=, one of $(AVR_PARTS)'
 	echo 'make lint       run the linters (make format: reformat)'

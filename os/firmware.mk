@@ -1,5 +1,6 @@
 # make firmware APP=collect SUITE=p256: a board's image, as $(BUILD)/firmware/NAME-SUITE.elf and .hex.
 # APP is a name in apps/, a folder of C files, or one C file. CA=dir adds that authority's table.
+# SECURITY=shared-key or none makes a baseline for simulations instead, as NAME-SECURITY.elf.
 
 # A board is a folder of os/, with its drivers, its contiki-conf.h and a board.mk like the MICAz's.
 # BOARD comes from the command line only, and any but the first builds in $(BUILD)/firmware-BOARD.
@@ -7,6 +8,8 @@ BOARDS := micaz
 
 BOARD := $(firstword $(BOARDS))
 APP   ?= collect
+# Like BOARD, from the command line only.
+SECURITY := motekey
 SUITE ?= $(or $(CA_SUITE),$(MK_SUITE_DEFAULT))
 
 include make/suites.mk
@@ -25,6 +28,7 @@ FIRMWARE_CC        = $(CC_$(BOARD_TARGET)) $(CFLAGS_$(BOARD_TARGET)) $(COMPACT_$
 CPPCHECK_FLAGS += $(filter-out %/libc,$(FIRMWARE_INCLUDES)) -UPROJECT_CONF_PATH
 # cppcheck would go over every file again for each of these.
 CPPCHECK_FLAGS += $(addprefix -UMK_,BUILDING_MSP430 BUILDING_FIRMWARE CONF_MSP430_MPY CONF_MSP430_NO_MPY)
+CPPCHECK_FLAGS += -UMK_BUILDING_BASELINE
 
 .PHONY: firmware
 
@@ -34,6 +38,14 @@ comma := ,
 ifneq ($(filter MK_CONF_ISE MK_CONF_ISE=%,$(subst $(comma), ,$(DEFINES))),)
 $(error MK_CONF_ISE needs the multiply-accumulate unit of crypto/rtl/asip, and gives wrong answers \
   on an ATmega128: leave it out of DEFINES)
+endif
+
+BASELINE := $(filter-out motekey,$(SECURITY))
+ifneq ($(words $(SECURITY)) $(words $(filter motekey shared-key none,$(SECURITY))),1 1)
+$(error SECURITY=$(SECURITY) is unknown: use motekey, shared-key or none)
+endif
+ifneq ($(and $(BASELINE),$(CA)),)
+$(error SECURITY=$(BASELINE) is a baseline for simulations, not for the nodes of an authority)
 endif
 
 SUITE_FLAG := $(call mk_suite_flag,SUITE)
@@ -70,19 +82,24 @@ ifneq ($(filter-out $(APP_PATH) $(APP_DIR)/%.c,$(APP_SOURCES)),)
 $(error a C file of APP has a space in its name, which make cannot handle: rename it)
 endif
 
-IMAGE     := $(FIRMWARE_BUILD)/$(APP_NAME)-$(SUITE)
+VARIANT   := $(or $(BASELINE),$(SUITE))
+IMAGE     := $(FIRMWARE_BUILD)/$(APP_NAME)-$(VARIANT)
 APP_PLACE := $(firstword $(shell echo '$(realpath $(APP_PATH)) $(APP_PATH)' | cksum))
-APP_BUILD := $(FIRMWARE_BUILD)/obj/$(APP_NAME)-$(SUITE)-$(APP_PLACE)
+APP_BUILD := $(FIRMWARE_BUILD)/obj/$(APP_NAME)-$(VARIANT)-$(APP_PLACE)
 
 # Applications without a project-conf.h share one build of the system.
-OS_BUILD    := $(if $(APP_CONF),$(APP_BUILD),$(FIRMWARE_BUILD)/obj/$(SUITE))
-OS_SOURCES  := $(sort $(shell find os/kernel os/$(BOARD) os/net -name '*.c'))
+OS_BUILD    := $(if $(APP_CONF),$(APP_BUILD),$(FIRMWARE_BUILD)/obj/$(VARIANT))
+MAC_SOURCES := $(if $(BASELINE),os/net/baseline/*.c os/net/baseline/security/$(BASELINE).c, \
+                 os/net/motekey/*.c)
+OS_SOURCES  := $(sort $(shell find os/kernel os/$(BOARD) os/net -name '*.c' \
+                 ! -path 'os/net/motekey/*' ! -path 'os/net/baseline/*') $(wildcard $(MAC_SOURCES)))
 OS_OBJECTS  := $(OS_SOURCES:%=$(OS_BUILD)/%.o)
 APP_OBJECTS := $(patsubst %,$(APP_BUILD)/app/%.o,$(notdir $(APP_SOURCES)))
 
 # Events and callbacks leave parameters unused, and applications declare few of their functions.
 OS_COMPILE = $(FIRMWARE_CC) $(WARNINGS) -g -fno-common $(BOARD_CFLAGS) \
   $(FIRMWARE_INCLUDES) $(LIB_INCLUDES) $(SUITE_FLAG) -DMK_BUILDING_FIRMWARE \
+  $(if $(BASELINE),-DMK_BUILDING_BASELINE) \
   $(DEFINES:%=-D%) $(if $(APP_CONF),-DPROJECT_CONF_PATH='"$(abspath $(APP_CONF))"')
 APP_COMPILE = $(filter-out $(WARNINGS),$(OS_COMPILE)) -Wall -Werror=implicit-function-declaration \
   -I$(APP_DIR)
@@ -140,9 +157,10 @@ $(IMAGE).elf: $(IMAGE_OBJECTS) $(OS_BUILD)/libos.a $(PROTOCOL_BUILD)/libprotocol
 $(IMAGE).hex: $(IMAGE).elf
 	$(BOARD_BINUTILS)objcopy -O ihex $(BOARD_FLASH_SECTIONS:%=-j %) $< $@
 
-firmware: $(IMAGE).hex
+# A baseline gets no .hex, which any programmer would take.
+firmware: $(IMAGE).$(if $(BASELINE),elf,hex)
 	$(BOARD_BINUTILS)size -A $(IMAGE).elf | awk '{ size[$$1] = $$2 } END { \
-	  printf "$(IMAGE).elf and .hex: %d bytes of flash, %d of static RAM\n", \
+	  printf "$(IMAGE).elf$(if $(BASELINE),, and .hex): %d bytes of flash, %d of static RAM\n", \
 	    $(BOARD_FLASH_SECTIONS:%=size["%"] +) 0, size[".data"] + size[".bss"] + size[".noinit"] }'
 
 -include $(OS_OBJECTS:.o=.d) $(PROTOCOL_OBJECTS:.o=.d) $(APP_OBJECTS:.o=.d)

@@ -36,6 +36,7 @@ PROCESS_THREAD(ping_process, ev, data)
         if (mk_net_keyed_neighbour(++turn, &neighbour) ||
             mk_net_keyed_neighbour(turn = 0, &neighbour)) {
             count++;
+            LOG_INFO("sending %u\n", count);
             NETSTACK_NETWORK.output(&neighbour);
         }
     }

@@ -320,7 +320,7 @@ void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH
 {
     now = clock_time();
     /* Frames without security belong to handshakes, where one follows another. */
-    if (!(frame[0] & MK_FRAME_SECURED) && afford(RADIO_DUTY_LONG_STAY)) {
+    if (RADIO_DUTY_HANDSHAKES && !(frame[0] & MK_FRAME_SECURED) && afford(RADIO_DUTY_LONG_STAY)) {
         ack[0] |= MK_FRAME_PENDING;
     } else {
         afford(RADIO_DUTY_SHORT_STAY);

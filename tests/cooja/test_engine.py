@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from motekey.common import toolchain
-from support import cooja_stand_in
+from support import cooja_stand_in, tshark
 from support.scenarios import (
     AT_ONCE,
     PAIR,
@@ -119,6 +119,13 @@ def test_on_the_same_medium_the_engines_write_the_same_bytes(cooja, tmp_path):
     for name in ("summary.json", "report.html"):
         ours[name] = ours[name].replace(b"builtin", b"cooja")
     assert theirs == ours
+
+
+def test_a_baseline_runs_and_its_key_is_found(cooja):
+    cooja.succeed("sim", PAIR_CSC, "--security", "shared-key", "--duration", 15)
+    assert summary(cooja.out)["delivery"]["delivered"] >= 8 and not good_handshakes(cooja.out)
+    frames = tshark.secured(tshark.dissect(cooja.out, cooja.out / "wireshark"))
+    assert frames and all(frame["key_number"] for frame in frames)
 
 
 def test_on_a_pair_the_engines_agree_within_5_percent(cooja, tmp_path):

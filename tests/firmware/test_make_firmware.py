@@ -2,6 +2,7 @@
 
 import pytest
 
+from motekey.authority import simulation
 from motekey.common import toolchain
 from motekey.common.errors import MotekeyError
 from motekey.emulator import Mote
@@ -69,3 +70,16 @@ def test_the_image_suits_classic_cooja():
     mote = Mote(image("collect"))
     assert "node_id" not in mote.image.symbols
     assert b".eeprom" not in mote.image.path.read_bytes()
+
+
+def test_a_baseline_has_its_own_name_no_hex_and_no_authority():
+    toolchain.make("the image", "firmware", "APP=ping", "SECURITY=none")
+    elf = toolchain.directory() / "firmware/ping-none.elf"
+    assert b"not joining: no keys" in Mote(elf).console(2)
+    assert not elf.with_suffix(".hex").exists()
+    authority = f"CA={simulation.public_folder('p256')}"
+    with pytest.raises(MotekeyError, match="is a baseline for simulations"):
+        toolchain.make("the image", "firmware", "SECURITY=shared-key", authority)
+    for wrong in "", "wep", "none motekey":
+        with pytest.raises(MotekeyError, match=f"SECURITY={wrong} is unknown"):
+            toolchain.make("the image", "firmware", f"SECURITY={wrong}")

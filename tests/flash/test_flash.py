@@ -466,3 +466,13 @@ def test_what_is_missing_is_named(site, tmp_path, monkeypatch):
 @pytest.mark.long
 def test_a_silent_programmer_is_named(site):
     assert "no programmer answers" in site.refusal(Chip(), "--node", 1, powered=False)
+
+
+@pytest.mark.parametrize("security", ["none", "shared-key"])
+@pytest.mark.parametrize("options", [["--node", 1, "--replace", "--again"], ["--firmware-only"]])
+def test_a_baseline_is_refused_whatever_its_file_is_called(site, tmp_path, security, options):
+    image = shutil.copy(build.firmware("ping", security=security), tmp_path / "ping-p256.elf")
+    (line,) = site.refusal(site.board(), *options, firmware=image).splitlines()
+    assert "is a baseline with" in line and "for simulations only" in line
+    subprocess.run(["avr-strip", image], check=True)
+    assert "does not use motekey" in site.refusal(site.board(), *options, firmware=image)

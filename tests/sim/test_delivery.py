@@ -1,12 +1,11 @@
-"""Delivery on emulated nodes, against counts made from serial.log and by tshark."""
+"""Delivery on emulated nodes, against counts made from serial.log."""
 
-import os
 import statistics
-import subprocess
 from collections import defaultdict
 
 import pytest
 
+from motekey.common.toolchain import ROOT
 from support.scenarios import csc, motekey, refusal, rows, save, succeed, summary
 
 LINE = ((1, 0, 0), (2, 40, 0), (3, 80, 0))
@@ -97,27 +96,27 @@ def test_the_processors_states_and_the_power_trace_add_up(collected):
         assert used == pytest.approx(float(row["total_mj"]), abs=1e-3)
 
 
-def test_ping_matches_tsharks_reading_of_the_air(tmp_path):
+@pytest.mark.parametrize("stack", [FAST, ("--security", "none")], ids=["motekey", "none"])
+def test_ping_matches_a_count_from_the_log_and_so_does_its_report(tmp_path, stack):
     out = tmp_path / "out"
-    flags = "--duration", 70, "--loss", 0.2, "--reboot", "2@35"
-    succeed(save(tmp_path, csc()), out, *FAST, *flags)
-    fields = "frame.time_epoch", "wpan.src64", "data.data"
-    pings = "wpan.key_number && wpan.aux_sec.key_id_mode == 0"
-    done = subprocess.run(
-        ["tshark", "-r", out / "radio.pcap", "-Y", pings, "-Tfields", *(f"-e{f}" for f in fields)],
-        env={**os.environ, "WIRESHARK_CONFIG_DIR": str(out / "wireshark")},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    first = {}
-    for time, source, number in map(str.split, done.stdout.splitlines()):
-        node = int(source[-2:], 16)
-        first.setdefault((node, int(number, 16), node == 2 and float(time) > 35), float(time))
-    assert (2, 1, False) in first and (2, 1, True) in first
+    succeed(save(tmp_path, csc()), out, *stack, "--duration", 70, "--loss", 0.2, "--reboot", "2@35")
+    sendings = [(t, node, int(w[1])) for t, node, w in log(out) if w[0] == "sending"]
     arrivals = [(t, int(w[3][-4:], 16), int(w[1])) for t, _, w in log(out) if w[0] == "ping"]
-    check(out, [(time, node, number) for (node, number, _), time in first.items()], arrivals)
-    assert summary(out)["delivery"]["ratio"] < 1 and summary(out)["sink"] is None
+    assert [packet[1:] for packet in sendings].count((2, 1)) == 2
+    check(out, sendings, arrivals)
+    assert summary(out)["sink"] is None
+    assert motekey("report", out / "serial.log", "--out", tmp_path / "log").exit_code == 0
+    check(tmp_path / "log", sendings, arrivals)
+
+
+def test_a_copy_of_ping_that_prints_nothing_as_it_sends_is_not_judged(tmp_path):
+    source = (ROOT / "apps/ping/ping.c").read_text().splitlines(keepends=True)
+    (tmp_path / "app").mkdir()
+    (tmp_path / "app/mine.c").write_text("".join(row for row in source if '"sending' not in row))
+    flags = "--app", tmp_path / "app", "--security", "none", "--duration", 15
+    printed = succeed(save(tmp_path, csc()), tmp_path / "out", *flags).stdout
+    assert "ping 2 from" in (tmp_path / "out/serial.log").read_text()
+    assert "The network is whole." in printed and summary(tmp_path / "out")["delivery"] is None
 
 
 def test_without_a_sink_it_says_that_nothing_was_delivered(tmp_path):

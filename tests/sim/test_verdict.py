@@ -1,12 +1,10 @@
 """Packets, parts, refusals and power, from scripted records."""
 
 import pytest
-from cryptography.hazmat.primitives.ciphers.aead import AESCCM
 
 from motekey.sim import plan, scenario
-from motekey.sim.pings import Pings
 from motekey.sim.power import Outline
-from motekey.sim.record import SECOND, End, Frame, Line, LinkKey, Meter, Reading, Sample
+from motekey.sim.record import SECOND, End, Line, Meter, Reading, Sample
 from motekey.sim.results import Results
 from motekey.sim.schedule import Switch
 from motekey.sim.verdict import findings
@@ -126,30 +124,6 @@ def test_refusals_are_counted_by_cause(follow):
     summary = follow(*lines)
     assert summary["refusals"] == {"bad-message": 1, "revoked": 2}
     assert said(summary)[-1] == "Refusals: 1 bad-message, 2 revoked."
-
-
-def test_pings_wrap_round_and_those_that_miss_the_air_count_once():
-    pings, key = Pings(), bytes(range(16))
-    pings.key(LinkKey(1, 2, key))
-
-    def sent(counter, number):
-        header = bytes.fromhex(
-            f"69dc00cdab 0200000000000002 0100000000000002 06 {counter:02x}000000"
-        )
-        nonce = bytes.fromhex(f"0200000000000001 {counter:08x} 06")
-        return pings.sent(
-            Frame(0, 1, header + AESCCM(key, 8).encrypt(nonce, bytes([number]), header) + b"cc")
-        )
-
-    assert [sent(0, 1), sent(0, 1), sent(1, 1), sent(2, 4), sent(3, 3)] == [
-        [1],
-        [],
-        [],
-        [2, 3, 4],
-        [],
-    ]
-    assert len(sent(4, 130) + sent(5, 254)) == 250
-    assert sent(6, 1) == [255, 0, 1]
 
 
 def test_a_long_runs_outline_is_short_and_keeps_its_energy_and_its_peak():

@@ -66,11 +66,17 @@ def circle(sources, folder, flags=()):
 
 
 @pytest.mark.parametrize(
-    ("folder", "flags"),
-    [("protocols", ()), ("os/net", ()), ("os/net", ("-DMK_CONF_ALWAYS_ON=1",))],
+    ("patterns", "flags"),
+    [
+        (["protocols/**/*.c"], ()),
+        (["os/net/*.c", "os/net/motekey/*.c"], ()),
+        (["os/net/*.c", "os/net/motekey/*.c"], ("-DMK_CONF_ALWAYS_ON=1",)),
+        (["os/net/*.c", "os/net/baseline/*.c", "os/net/baseline/security/shared-key.c"], ()),
+    ],
 )
-def test_no_files_call_each_other_in_a_circle(tmp_path, folder, flags):
-    assert circle(sorted((ROOT / folder).rglob("*.c")), tmp_path, flags) is None
+def test_no_files_call_each_other_in_a_circle(tmp_path, patterns, flags):
+    sources = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
+    assert circle(sources, tmp_path, flags) is None
 
 
 def test_a_circle_is_found(tmp_path):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from motekey.authority import simulation
+from motekey.baselines import MOTEKEY
 from motekey.common.errors import MotekeyError
 from motekey.common.toolchain import (
     AVR_GCC,
@@ -42,10 +43,12 @@ def firmware(
     suite: str = DEFAULT,
     defines: Sequence[str] = (),
     ca: Path | Literal["simulation"] | None = "simulation",
+    security: str = MOTEKEY,
 ) -> Path:
     """The MICAz image of `app`, a name in apps/ or a folder of C files.
 
     It has the verification table of the authority in the folder `ca`, of the simulations', or none.
+    A baseline has neither a table nor a suite.
     """
     require(*AVR_GCC)
     names = sorted(path.name for path in (ROOT / "apps").iterdir() if path.is_dir())
@@ -62,8 +65,12 @@ def firmware(
         source = for_make(link)
     else:
         raise MotekeyError(f"no application {app}: give a folder, or one of {', '.join(names)}")
-    suffix, table = _authority(ca, suite)
-    image = directory(defines) / "firmware" / f"{name}-{suite}{suffix}"
-    settings = [f"APP={source}", f"SUITE={suite}", f"IMAGE={for_make(image)}", *table]
+    if security == MOTEKEY:
+        suffix, table = _authority(ca, suite)
+        variant, choices = f"{suite}{suffix}", [f"SUITE={suite}", *table]
+    else:
+        variant, choices = security, [f"SUITE={DEFAULT}", f"SECURITY={security}"]
+    image = directory(defines) / "firmware" / f"{name}-{variant}"
+    settings = [f"APP={source}", f"IMAGE={for_make(image)}", *choices]
     make(f"the application {app}", "firmware", *settings, defines=defines)
     return Path(f"{image}.elf")

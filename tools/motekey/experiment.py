@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from motekey import baselines
 from motekey.common.errors import MotekeyError
 from motekey.sim import builtin, outputs, plan, scenario
 from motekey.sim.record import SECOND, Event, Line
@@ -32,6 +33,7 @@ class Simulation:
         *,
         app: str | None = None,
         seed: int | None = None,
+        security: str = baselines.MOTEKEY,
         suite: str = "",
         defines: Mapping[str, int | str] | None = None,
         sent_pattern: str | None = None,
@@ -41,6 +43,7 @@ class Simulation:
         options = plan.Options(
             app=app,
             seed=seed,
+            security=security,
             suite=suite,
             defines=[f"{name}={value}" for name, value in (defines or {}).items()],
             sent_pattern=sent_pattern,

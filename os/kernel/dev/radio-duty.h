@@ -15,6 +15,13 @@ enum {
     RADIO_DUTY_LONG_STAY = 32  /* both ends, if the acknowledgement says so */
 };
 
+/* Whether frames without security are handshakes, which get the long stay. A baseline has none. */
+#ifdef MK_BUILDING_BASELINE
+#define RADIO_DUTY_HANDSHAKES 0
+#else
+#define RADIO_DUTY_HANDSHAKES 1
+#endif
+
 struct radio_duty_train {
     const uint8_t *frame;
     uint8_t length;

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from motekey import suites
+from motekey import baselines, suites
 from motekey.common.errors import MotekeyError
 from motekey.elf import Image
 from motekey.formats import identity
@@ -53,6 +53,11 @@ def load(path: Path) -> Image:
     if path.suffix.lower() in (".hex", ".ihex"):
         raise MotekeyError(f"give {path.with_suffix('.elf')}: a .hex file does not name its suite")
     image = Image(path)
+    if (security := baselines.security_of(image)) != baselines.MOTEKEY:
+        raise MotekeyError(
+            f"{path} is a baseline with {baselines.IN_WORDS[security]}, for simulations only:"
+            " build the application with `motekey firmware`"
+        )
     identity.eemem_of(image)  # refuses variables that would overwrite the identity
     return image
 

@@ -52,6 +52,7 @@ def _simulate(path: Path, out: Path, options: plan.Options, goal: run.Goal) -> R
 @click.command()
 @click.argument("file", type=parameters.PATH, metavar="FILE.csc")
 @shared.app
+@shared.security
 @shared.traffic
 @_run_options
 @experiments

@@ -5,7 +5,7 @@ so an arrival belongs to the latest packet that was sent with its number.
 """
 
 from array import array
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -13,12 +13,10 @@ from motekey.common.text import printable
 from motekey.formats.identity import SINK
 from motekey.sim import patterns
 from motekey.sim.patterns import Packet, Patterns
-from motekey.sim.pings import Pings
 from motekey.sim.plan import Plan
-from motekey.sim.record import SECOND, Event, Frame, Line, LinkKey, PingCount, Reboot
+from motekey.sim.record import SECOND, Event, Line
 from motekey.sim.spread import spread
 
-_READY = "[INFO: motekey   ] ready address="
 _LEAST_WAIT_S = 5  # before a packet that has not arrived counts as lost
 
 
@@ -41,9 +39,11 @@ class _Journey:
     receivers: tuple[int, ...] = ()
 
 
-def _running(plan: Plan, process: str) -> set[int]:
-    """By a symbol, since a sweep keeps images but not their names."""
-    return {node.id for node in plan.nodes if node.image and process in node.image.symbols}
+def _runs(plan: Plan, process: str, line: bytes) -> bool:
+    """By a symbol, since a sweep keeps images but not their names; and by the line for sending,
+    which an application that began as a copy of ours may lack."""
+    images = {node.image for node in plan.nodes if node.image}
+    return any(process in image.symbols and line in image.flash for image in images)
 
 
 class Delivery:
@@ -52,14 +52,12 @@ class Delivery:
         nodes: Iterable[int],
         own: Patterns | None,
         sink: int | None,
-        pingers: Collection[int] = (),
+        pings: bool = False,
         collects: bool = False,
     ) -> None:
         self._patterns = [own] if own else [patterns.COLLECT, patterns.PING]
-        self._pingers = () if own else pingers
-        self._pings = Pings()
         self._journeys: dict[Packet, _Journey] = {}
-        self._expected = bool(own or collects or self._pingers)
+        self._expected = bool(own or collects or pings)
         self.sink = sink or (SINK if collects else None)
         self.tallies = {node: Tally() for node in nodes}
         self.unmatched = 0  # arrivals of packets that nobody was seen to send
@@ -70,8 +68,8 @@ class Delivery:
             (node.id for node in plan.nodes),
             patterns.given(plan.options.sent_pattern, plan.options.received_pattern),
             plan.options.sink,
-            _running(plan, "ping_process"),
-            bool(_running(plan, "collect_process")),
+            _runs(plan, "ping_process", b"sending %u"),
+            _runs(plan, "collect_process", b"sample number="),
         )
 
     @property
@@ -83,23 +81,10 @@ class Delivery:
         return node != self.sink and not self.tallies[node].sent
 
     def add(self, event: Event) -> None:
-        match event:
-            case Line() if event.node in self.tallies:
-                self._line(event.time_ns, event.node, printable(event.text))
-            case LinkKey() if self._pingers:
-                self._pings.key(event)
-            case Reboot():
-                self._pings.power_cut(event.node)
-            case PingCount() if event.node in self._pingers:
-                for number in self._pings.counted(event):
-                    self._send(event.time_ns, (event.node, str(number)))
-            case Frame() if event.node in self._pingers:
-                for number in self._pings.sent(event):
-                    self._send(event.time_ns, (event.node, str(number)))
+        if isinstance(event, Line) and event.node in self.tallies:
+            self._line(event.time_ns, event.node, printable(event.text))
 
     def _line(self, time_ns: int, node: int, text: str) -> None:
-        if _READY in text:
-            self._pings.boot(node)
         for kind in self._patterns:
             # First, since a loose pattern for sending may fit the other line too.
             if packet := kind.receiving(text):

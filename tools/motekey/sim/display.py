@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from motekey.baselines import IN_WORDS
 from motekey.common.terminal import console_for, plain_table, say
 from motekey.common.text import days_text
 from motekey.sim.outputs import REPORT
@@ -34,7 +35,8 @@ def progress(plan: Plan) -> Iterator[Callable[[Results, int], None]]:
         def update(results: Results, now_ns: int) -> None:
             nonlocal next_line_ns
             keyed, links = len(results.links & results.keyed.keys()), len(results.links)
-            text = f"{now_ns // SECOND} s simulated, {keyed} of {links} links keyed"
+            text = f"{now_ns // SECOND} s simulated"
+            text += "" if plan.is_baseline else f", {keyed} of {links} links keyed"
             share = now_ns / plan.duration_ns if plan.duration_ns else keyed / max(links, 1)
             bar.update(task, completed=min(share, 0.999), description=text)
             if not console.is_terminal and now_ns >= next_line_ns:
@@ -47,12 +49,14 @@ def progress(plan: Plan) -> Iterator[Callable[[Results, int], None]]:
 def _table(results: Results) -> Table:
     table = plain_table()
     headings = "CPU\nmJ", "Radio TX\nmJ", "Radio RX\nmJ", "Other\nmJ", "Total\nmJ"
-    for heading in ("Node", "Links\nkeyed", "Packets\narrived", *headings, "Peak RAM\nbytes"):
+    is_baseline = results.plan.is_baseline
+    links = "Links" if is_baseline else "Links\nkeyed"
+    for heading in ("Node", links, "Packets\narrived", *headings, "Peak RAM\nbytes"):
         table.add_column(heading, justify="right", overflow="fold")
     for row in results.nodes():
         table.add_row(
             str(row["node"]),
-            f"{row['links_keyed']}/{row['neighbours']}",
+            ("" if is_baseline else f"{row['links_keyed']}/") + str(row["neighbours"]),
             f"{row['packets_delivered']}/{row['packets_sent']}" if row["packets_sent"] else "-",
             *(f"{row[cause]:.1f}" for cause in (*CAUSES, "total_mj")),
             str(row["peak_ram_bytes"]),
@@ -84,10 +88,13 @@ def _say_battery(results: Results) -> None:
 
 def conclude(results: Results, out: Path) -> None:
     summary = results.summary()
-    say(
-        f"{summary['title']}: suite {summary['suite']}, method {summary['method']},"
-        f" seed {summary['seed']}"
-    )
+    if results.plan.is_baseline:
+        security = f"a baseline with {IN_WORDS[summary['security']]}"
+        links = f"{summary['links']} link{'' if summary['links'] == 1 else 's'}, and no handshakes,"
+    else:
+        security = f"suite {summary['suite']}, method {summary['method']}"
+        links = f"{summary['links_keyed']} of {summary['links']} links keyed"
+    say(f"{summary['title']}: {security}, seed {summary['seed']}")
     for finding in findings(summary):
         say(finding.text)
     if summary["nodes"] <= _MOST_ROWS:
@@ -95,10 +102,7 @@ def conclude(results: Results, out: Path) -> None:
     else:
         say(f"Each node's figures: {out / 'nodes.csv'}")
     last = f", the last at {summary['all_keyed_s']:.1f} s" if summary["all_keyed_s"] else ""
-    say(
-        f"{summary['links_keyed']} of {summary['links']} links keyed"
-        f" in {summary['duration_s']:.10g} simulated seconds{last}."
-    )
+    say(f"{links} in {summary['duration_s']:.10g} simulated seconds{last}.")
     if summary["latency_s"]:
         say(
             f"Median handshake: {summary['latency_s']['median']:.2f} s; for each node"

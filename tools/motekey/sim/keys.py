@@ -8,6 +8,7 @@ from motekey.formats.identity import address_of
 _TABLE = "mk_net_neighbours"
 _LAYOUT = ("", "_count", "_stride", "_address_offset", "_key_offset")
 _BROADCAST = ("mk_net", "mk_net_broadcast_key_offset", "mk_net_broadcast_index_offset")
+_SHARED = "baseline_key"
 _KEY_BYTES = 16
 _SECURED = 0x08
 _DATA_SECURITY = b"\x06"  # follows the 21-byte header of the application's unicast frames
@@ -36,6 +37,11 @@ def broadcast_key(image: Image, read: Callable[[int, int], bytes]) -> tuple[int,
     base, key_at, index_at = (image.symbols[name].address for name in _BROADCAST)
     index = read(base + index_at, 1)[0]
     return (index, read(base + key_at, _KEY_BYTES)) if index else None
+
+
+def shared_key(image: Image, read: Callable[[int, int], bytes]) -> bytes | None:
+    """None unless the image is the baseline that has one."""
+    return read(image.symbols[_SHARED].address, _KEY_BYTES) if _SHARED in image.symbols else None
 
 
 def may_show_broadcast_key(frame: bytes) -> bool:

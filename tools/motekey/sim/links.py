@@ -5,7 +5,14 @@ from bisect import bisect
 from collections.abc import Mapping, Sequence
 from statistics import NormalDist, fmean
 
-from motekey.emulator.media import ANY_CHANNEL, AnyMedium, DirectedGraph, LogisticLoss, settings
+from motekey.emulator.media import (
+    ANY_CHANNEL,
+    AnyMedium,
+    ConstantLoss,
+    DirectedGraph,
+    LogisticLoss,
+    settings,
+)
 from motekey.sim.mobility import Position
 
 LEAST_SHARE = 0.1  # of frames that arrive, where a medium has no sharp edge
@@ -70,6 +77,12 @@ def and_the_rest(
     """Each node's neighbours, and after them all other nodes, the nearest first."""
     everyone = _within(math.inf, places)
     return {node: list(dict.fromkeys((*linked[node], *everyone[node]))) for node in linked}
+
+
+def loses_everything(medium: AnyMedium) -> bool:
+    """Whether no frame arrives even over a link."""
+    is_deaf = isinstance(medium, ConstantLoss) and not medium.success_ratio_rx
+    return is_deaf or not medium.success_ratio_tx
 
 
 def rule(medium: AnyMedium) -> str:

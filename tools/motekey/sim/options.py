@@ -2,7 +2,7 @@
 
 import click
 
-from motekey import suites
+from motekey import baselines, suites
 from motekey.authority import simulation
 from motekey.authority.options import method
 from motekey.common.errors import MotekeyError
@@ -45,6 +45,12 @@ suite = click.option(
     callback=_unless_given,
     metavar="NAME",
     help=f"The cipher suite: {suites.CHOICES}. By default the scenario's, or {suites.DEFAULT}.",
+)
+security = click.option(
+    "--security",
+    type=click.Choice(baselines.SECURITIES),
+    default=baselines.MOTEKEY,
+    help="motekey, or a baseline to compare it with: one key for the whole network, or none.",
 )
 credentials = click.option(
     "--credentials",

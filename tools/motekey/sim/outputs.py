@@ -9,7 +9,16 @@ from pathlib import Path
 from motekey.common import writing
 from motekey.common.text import as_cell
 from motekey.sim import power, report
-from motekey.sim.record import SECOND, BroadcastKey, Event, Frame, Line, LinkKey, format_seconds
+from motekey.sim.record import (
+    SECOND,
+    BroadcastKey,
+    Event,
+    Frame,
+    Line,
+    LinkKey,
+    SharedKey,
+    format_seconds,
+)
 from motekey.sim.results import Results
 
 REPORT = "report.html"
@@ -41,6 +50,7 @@ _PCAP_HEADER = struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 127, 195)
 _OTHER_PROTOCOLS = ("6lowpan", "lwm", "zbee_nwk", "zbee_nwk_gp")
 # The application's frames, and the link's own. Wireshark tries a key only under its index.
 _PAIRWISE_INDICES = (0, 255)
+_SHARED_INDICES = (0, 1, 2)  # a baseline's unicast frames, broadcasts and hellos
 
 
 def _key_row(key: bytes, index: int) -> str:
@@ -72,6 +82,9 @@ def _stream(folder: Path, events: Iterable[Event], results: Results) -> None:
                 case LinkKey(key=key) if key not in written:
                     written.add(key)
                     keys.writelines(_key_row(key, index) for index in _PAIRWISE_INDICES)
+                case SharedKey(key) if key not in written:
+                    written.add(key)
+                    keys.writelines(_key_row(key, index) for index in _SHARED_INDICES)
                 case BroadcastKey(index, key) if key not in written:
                     written.add(key)
                     keys.write(_key_row(key, index))

@@ -31,13 +31,13 @@ def _number(match: re.Match[str]) -> str:
 
 @dataclass(frozen=True)
 class Patterns:
-    sent: re.Pattern[str] | None  # None if the application prints nothing then
+    sent: re.Pattern[str]
     received: re.Pattern[str]
     # An address ends in its node's id, unless its last two bytes are listed here.
     owners: Mapping[int, int] = field(default_factory=dict)
 
     def sending(self, node: int, text: str) -> Packet | None:
-        match = self.sent.search(text) if self.sent else None
+        match = self.sent.search(text)
         return (node, _number(match)) if match else None
 
     def receiving(self, text: str) -> Packet | None:
@@ -57,7 +57,8 @@ COLLECT = Patterns(
     re.compile(r"\[INFO: collect   \] reading node=(?P<node>\d+) number=(?P<number>\d+) "),
 )
 PING = Patterns(
-    None, re.compile(r"\[INFO: ping      \] ping (?P<number>\d+) from (?P<node>[0-9a-f.]{19})$")
+    re.compile(r"\[INFO: ping      \] sending (?P<number>\d+)$"),
+    re.compile(r"\[INFO: ping      \] ping (?P<number>\d+) from (?P<node>[0-9a-f.]{19})$"),
 )
 
 

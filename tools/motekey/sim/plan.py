@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from motekey import build, suites
+from motekey import baselines, build, suites
 from motekey.authority import simulation
 from motekey.authority.core import Authority
 from motekey.common import toolchain
@@ -26,6 +26,7 @@ class Options:
     """What the command line adds to a scenario."""
 
     app: str | None = None
+    security: str = baselines.MOTEKEY  # a baseline leaves the next three empty
     suite: str = ""  # if empty, the scenario's, which a plan's own options spell out
     method: int | None = None  # the suite's default, which a plan's own options spell out
     credentials: str = ""  # as for the suite
@@ -80,6 +81,10 @@ class Plan:
     @property
     def currents(self) -> Currents:
         return self.options.currents
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.options.security != baselines.MOTEKEY
 
     def running(self, time_ns: int) -> set[int]:
         """The nodes that are on at a time, once all that is due then has been done."""
@@ -208,7 +213,7 @@ def _check_defines(scenario: Scenario, options: Options) -> None:
 
 
 def _built(app: str | Path, options: Options) -> tuple[str, Image]:
-    image = build.firmware(app, options.suite, _settings(options))
+    image = build.firmware(app, options.suite, _settings(options), security=options.security)
     return excerpt(Path(app).resolve().name), Image(image)
 
 
@@ -229,7 +234,13 @@ def _program(scenario: Scenario, kind: MoteType, options: Options) -> tuple[str,
         path = scenario.locate(kind.firmware)
         if not path.is_file():
             raise MotekeyError(f"the firmware image {path} is missing")
-        return excerpt(path.name), Image(path)
+        image = Image(path)
+        if (security := baselines.security_of(image)) != options.security:
+            raise MotekeyError(
+                f"its image was not built for --security {options.security}:"
+                f" give --security {security}, or --app to build another"
+            )
+        return excerpt(path.name), image
     except MotekeyError as error:
         raise MotekeyError(f"{where}: {error}") from None
 
@@ -254,8 +265,27 @@ def with_loss(scenario: Scenario, loss: float) -> Scenario:
     return replace(scenario, medium=replace(scenario.medium, success_ratio_tx=round(1 - loss, 12)))
 
 
-def prepare(scenario: Scenario, options: Options) -> Plan:
-    """Check the options against the scenario, build what it runs, and provision its nodes."""
+def _check_baseline(options: Options) -> None:
+    if options.security not in baselines.SECURITIES:
+        known = ", ".join(baselines.SECURITIES)
+        raise MotekeyError(f"the security '{excerpt(options.security)}' is unknown: use {known}")
+    for option, is_given in {
+        "--suite": options.suite,
+        "--method": options.method is not None,
+        "--credentials": options.credentials,
+        "--revoke": options.revocations,
+    }.items():
+        if is_given:
+            raise MotekeyError(
+                f"{option} needs --security motekey: a baseline has no handshakes or certificates"
+            )
+
+
+def _spelt_out(scenario: Scenario, options: Options) -> Options:
+    """With the suite, the method and the credentials that the run has."""
+    if options.security != baselines.MOTEKEY:
+        _check_baseline(options)
+        return options
     options = replace(
         options,
         suite=options.suite or type_settings.suite(scenario),
@@ -265,7 +295,12 @@ def prepare(scenario: Scenario, options: Options) -> Plan:
         raise MotekeyError(
             f"the suite {excerpt(options.suite)} is not in this release: use {suites.CHOICES}"
         )
-    options = replace(options, method=suites.method_of(options.suite, options.method))
+    return replace(options, method=suites.method_of(options.suite, options.method))
+
+
+def prepare(scenario: Scenario, options: Options) -> Plan:
+    """Check the options against the scenario, build what it runs, and provision its nodes."""
+    options = _spelt_out(scenario, options)
     if not MIN_SEED <= (options.seed or 0) <= MAX_SEED:
         raise MotekeyError(f"--seed must be from {MIN_SEED} to {MAX_SEED}")
     patterns.given(options.sent_pattern, options.received_pattern)
@@ -295,10 +330,12 @@ def prepare(scenario: Scenario, options: Options) -> Plan:
     if seed is None:
         seed = secrets.randbits(31)
     neighbours = scenario.neighbours((duration_ns or 0) / SECOND)
-    suite_id = suites.SUITES[options.suite].id
+    # A baseline's nodes are provisioned too, for their addresses and the key that they all share.
+    suite_id = suites.SUITES[options.suite or suites.DEFAULT].id
+    credentials = options.credentials or simulation.DEFAULT_CREDENTIALS
     authority = simulation.authority(neighbours, seed, options.method, suite_id)
     trusted = scenario.may_meet(neighbours) if options.credentials == "kid" else neighbours
-    eeproms = simulation.images(authority, trusted, seed, options.credentials)
+    eeproms = simulation.images(authority, trusted, seed, credentials)
     for mote in scenario.motes:
         variables = identity.eemem_of(programs[mote.type][1])
         eeproms[mote.id] = mote.eeprom or eeproms[mote.id][: identity.STORE_BYTES] + variables

@@ -116,7 +116,12 @@ def _topology(results: Results) -> Axes:
     count = len(place)
     axes = new_axes(_HALF, 4.2) if count <= 30 else new_axes(_WIDE, 8.5)
     for links, label, colour, dashes in (
-        (sorted(results.carrying), "Keyed", _GOOD, "solid"),
+        (
+            sorted(results.carrying),
+            "In range" if results.plan.is_baseline else "Keyed",
+            _GOOD,
+            "solid",
+        ),
         (results.unkeyed, "In range, not keyed", _BAD, "dashed"),
     ):
         if links:

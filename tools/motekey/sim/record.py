@@ -74,12 +74,10 @@ class BroadcastKey:
 
 
 @dataclass(frozen=True, slots=True)
-class PingCount:
-    """The counter in the RAM of a node that runs `ping`. It means nothing before a boot is over."""
+class SharedKey:
+    """A baseline's one key, from the RAM of a node that has just booted. It may come again."""
 
-    time_ns: int
-    node: int
-    number: int
+    key: bytes = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +116,7 @@ class End:
     peak_ram_bytes: Mapping[int, int]
 
 
-Event = Line | Frame | LinkKey | BroadcastKey | PingCount | Reboot | Sample | End
+Event = Line | Frame | LinkKey | BroadcastKey | SharedKey | Reboot | Sample | End
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,6 +161,11 @@ def parse_loss(text: str) -> tuple[int, str] | None:
     """The neighbour that a node says it has lost, and the cause."""
     match = _LOSS.search(text)
     return (int(match[1], 16), match[2]) if match else None
+
+
+def is_ready(text: str) -> bool:
+    """Whether a node says that it has its address, and has begun to listen."""
+    return "[INFO: motekey   ] ready address=" in text
 
 
 _REFUSAL = re.compile(

@@ -8,8 +8,8 @@ from typing import Protocol
 
 from motekey import emulator
 from motekey.formats.identity import SINK
-from motekey.sim import periods, pings
-from motekey.sim.keys import broadcast_key, link_key, may_show_broadcast_key
+from motekey.sim import periods
+from motekey.sim.keys import broadcast_key, link_key, may_show_broadcast_key, shared_key
 from motekey.sim.plan import Plan
 from motekey.sim.record import (
     OK,
@@ -21,10 +21,11 @@ from motekey.sim.record import (
     Line,
     LinkKey,
     Meter,
-    PingCount,
     Reading,
     Reboot,
     Sample,
+    SharedKey,
+    is_ready,
     parse_mark,
 )
 from motekey.sim.revocations import Courier, Revocation
@@ -90,7 +91,6 @@ class _Recorder:
         self.host = host
         self.currents = plan.currents
         self.images = {node.id: node.image for node in plan.nodes}
-        self.counters = {image: pings.counter_address(image) for image in set(self.images.values())}
         self.running = plan.running
         self.now_ns = 0  # of the last advance
         self.courier = Courier(self.type_at_sink)
@@ -116,17 +116,16 @@ class _Recorder:
             readings[node] = Reading(meter.total_mj, timer_s, periods.key_lifetime_s(image))
         return Sample(time_ns, readings)
 
-    def ping_counts(self, time_ns: int, nodes: Iterable[int]) -> Iterator[PingCount]:
-        for node in nodes:
-            if (address := self.counters[self.images[node]]) is not None:
-                yield PingCount(time_ns, node, self.host.read(node, address, 1)[0])
-
     def line(self, time_ns: int, node: int, text: str) -> Iterator[Event]:
         if node == SINK:
             self.courier.hear(text)
         mark = parse_mark(text)
         if mark is None:
             yield Line(time_ns, node, text)
+            if is_ready(text) and (
+                key := shared_key(self.images[node], partial(self.host.read, node))
+            ):
+                yield SharedKey(key)
             return
         peers = [mark.peer] if mark.peer and mark.peer in self.images else []
         yield Line(time_ns, node, text, self.meters([node, *peers]))
@@ -166,7 +165,6 @@ class _Recorder:
             case Switch(time_ns, node) | _PowerCut(time_ns, node):
                 stays_off = isinstance(action, Switch)
                 yield from self.unfinished_line(time_ns, node)
-                yield from self.ping_counts(time_ns, [node])
                 yield Reboot(time_ns, node, self.meters(self.images), stays_off)
                 (self.host.switch_off if stays_off else self.host.reboot)(node)
 
@@ -212,7 +210,6 @@ class Recording:
                     yield from recorder.act(agenda.popleft())
             yield from recorder.advance(next_ns)
             if next_ns % _SAMPLE_NS == 0:
-                yield from recorder.ping_counts(next_ns, self._nodes)
                 yield recorder.sample(next_ns)
 
     def act(self, plan: Plan, action: Switch | Input) -> Iterator[Event]:
@@ -224,7 +221,6 @@ class Recording:
         recorder, nodes = self._recorder, self._nodes
         for node in nodes:
             yield from recorder.unfinished_line(self.now_ns, node)
-        yield from recorder.ping_counts(self.now_ns, nodes)
         peaks = {node: recorder.host.peak_ram(node) for node in nodes}
         yield End(self.now_ns, recorder.meters(nodes), peaks)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import jinja2
 
+from motekey.baselines import IN_WORDS
 from motekey.common.text import days_text
 from motekey.sim import links
 from motekey.sim.record import SECOND
@@ -49,6 +50,7 @@ def render(results: Results) -> str:
         .render(
             summary=summary,
             findings=findings(summary),
+            baseline=IN_WORDS[summary["security"]] if results.plan.is_baseline else None,
             medium=links.describe(results.plan.scenario.medium),
             link_rule=links.rule(results.plan.scenario.medium),
             scenario=results.plan.scenario,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
-from motekey.sim import outsiders
+from motekey.sim import links, outsiders
 from motekey.sim.delivery import Delivery
 from motekey.sim.handshakes import Handshake, Link, Tracker, link
 from motekey.sim.parts import parts
@@ -21,6 +21,7 @@ from motekey.sim.record import (
     Line,
     Reboot,
     Sample,
+    is_ready,
     parse_loss,
     parse_mark,
     parse_refusal,
@@ -52,6 +53,7 @@ class Results:
         self.delivery = Delivery.of(plan)
         self.power = Outline()
         self.refusals: Counter[tuple[int, str]] = Counter()  # by the node that refused, and cause
+        self._ready: set[int] = set()  # the nodes that have got as far as listening
         self._tracker = Tracker()
         self._watch = Watch(plan)
         self._final: Steady | Unknown | None = None
@@ -68,6 +70,8 @@ class Results:
             case Line():
                 if len(self.opening_lines) < _OPENING_LINES:
                     self.opening_lines.append(event)
+                if is_ready(event.text):
+                    self._ready.add(event.node)
                 if event.meters and (mark := parse_mark(event.text)):
                     self._tracker.mark(event.time_ns, event.node, mark, event.meters)
                     self._watch.work(event.time_ns, event.node, mark)
@@ -109,6 +113,8 @@ class Results:
     @property
     def unkeyed(self) -> list[Link]:
         """The links that lack a key, less those of nodes that the run revokes or stops."""
+        if self.plan.is_baseline:
+            return []
         gone = self.spread.revoked | self.plan.stopped
         return sorted(filter(gone.isdisjoint, self.links - self.keyed.keys()))
 
@@ -131,6 +137,10 @@ class Results:
     @property
     def carrying(self) -> set[Link]:
         """The pairs that can pass data. A key proves that, unless its nodes may have moved."""
+        if self.plan.is_baseline:  # it needs no key, so the medium decides
+            able = self._ready & self.plan.running(self.end.time_ns)
+            is_deaf = links.loses_everything(self.plan.scenario.medium)
+            return set() if is_deaf else set(filter(able.issuperset, self.links))
         return self.links & self.keyed.keys() if self.plan.scenario.round_s else set(self.keyed)
 
     def parts(self) -> list[list[int]]:
@@ -159,7 +169,7 @@ class Results:
                 "peak_ram_bytes": self.end.peak_ram_bytes[node],
                 "awake_cycles": meter.awake_cycles,
                 "neighbours": len(self.plan.neighbours[node]),
-                "links_keyed": keyed[node],
+                "links_keyed": None if self.plan.is_baseline else keyed[node],
                 "frames_sent": self.frames[node],
                 "estimated_battery_days": days.get(node),
                 "steady_ua": microamps.get(node),
@@ -186,15 +196,16 @@ class Results:
             "version": SUMMARY_VERSION,
             "title": plan.scenario.title,
             "engine": plan.options.engine,
-            "suite": plan.options.suite,
+            "security": plan.options.security,
+            "suite": plan.options.suite or None,
             "method": plan.options.method,
-            "credentials": plan.options.credentials,
+            "credentials": plan.options.credentials or None,
             "seed": plan.seed,
             "not_modelled": list(plan.scenario.not_modelled),
             "duration_s": self.end.time_ns / SECOND,
             "nodes": len(meters),
             "links": len(self.links),
-            "links_keyed": len(self.links & self.keyed.keys()),
+            "links_keyed": None if plan.is_baseline else len(self.links & self.keyed.keys()),
             "unkeyed_links": self.unkeyed,
             "all_keyed_s": all_keyed_s,
             "delivery": self.delivery.summary(self.end.time_ns, plan.running(self.end.time_ns)),

@@ -99,6 +99,7 @@ class Watch:
 
     def __init__(self, plan: Plan) -> None:
         self._volts = plan.currents.volts
+        self._is_baseline = plan.is_baseline
         self._holding: set[tuple[int, int]] = set()  # a node, and one whose key it has
         self._linking: set[int] = set()  # the nodes that are seen to run the link layer
         self._timer = 0.0, 0  # the longest: its seconds, its node
@@ -127,7 +128,7 @@ class Watch:
         self._holding.discard((node, peer))
         if peer in self._stopped:
             self._worked_s = max(self._worked_s, time_ns / SECOND)
-        else:
+        elif not self._is_baseline:  # where no handshake follows
             self._lost_a_link |= self._is_past_planned(time_ns)
 
     def reboot(self, node: int) -> None:

@@ -19,7 +19,7 @@ from motekey.sweep.worker import Outcome
 
 MAX_RUNS = 100_000
 # Two tables, since one would not fit 80 columns.
-_OF_PACKETS = "delivery_ratio", "delay_s", "steady_ua", "components"
+_OF_PACKETS = "delivery_ratio", "delay_s", "node_mj", "steady_ua", "components"
 _OF_KEYS = "all_keyed_s", "latency_s", "handshake_mj", "estimated_battery_days"
 
 
@@ -30,6 +30,13 @@ def _loss(word: str) -> float:
         raise MotekeyError(
             f"--loss takes shares such as 0,0.1,0.2, not '{excerpt(word)}'"
         ) from None
+
+
+def _brief(summary: metrics.Summary) -> str:
+    if summary["links_keyed"] is not None:
+        return f"{summary['links_keyed']} of {summary['links']} links keyed"
+    found = summary["delivery"]
+    return f"{found['delivered']} of {found['sent']} packets delivered" if found else "done"
 
 
 def _complete(
@@ -51,8 +58,7 @@ def _complete(
                 line = f"[{len(known)}/{total}] {run.cell.label}, seed {run.seed}: "
                 if summary := outcome.get("summary"):
                     saved.save(run.key, summary)
-                    keyed = f"{summary['links_keyed']} of {summary['links']} links keyed"
-                    terminal.say(line + keyed)
+                    terminal.say(line + _brief(summary))
                 else:
                     terminal.say(f"{line}failed: {outcome['error']}", stderr=True)
     return {run: known[run.key] for run in runs}
@@ -80,11 +86,12 @@ def _table(rows: Sequence[metrics.Row], names: Sequence[str], count_keyed: bool)
 
 def _show(rows: Sequence[metrics.Row]) -> None:
     _table(rows, _OF_PACKETS, count_keyed=False)
-    _table(rows, _OF_KEYS, count_keyed=True)
+    if keying := [row for row in rows if row.cell.suite]:
+        _table(keying, _OF_KEYS, count_keyed=True)
     terminal.say("Means over runs, with 95% confidence intervals.")
     for note in metrics.notes(rows):
         terminal.say(note)
-    pairs = {(row.cell.suite, row.cell.method) for row in rows}
+    pairs = {(row.cell.suite, row.cell.method) for row in keying}
     if len(pairs) == len(dict(pairs)) and len({method for _, method in pairs}) > 1:
         terminal.say(f"The methods differ: {design.methods(row.cell for row in rows)}.")
 
@@ -123,6 +130,13 @@ def _conclude(out: Path, outcomes: Mapping[Run, Outcome]) -> None:
     callback=parameters.bounded(int, scenario.MIN_SEED, scenario.MAX_SEED - MAX_RUNS),
     metavar="N",
     help="The seeds count up from this. By default 1.",
+)
+@click.option(
+    "--security",
+    "securities",
+    multiple=True,
+    metavar="NAME,...",
+    help="Each motekey, or a baseline: shared-key or none. By default motekey.",
 )
 @click.option(
     "--suite",
@@ -171,6 +185,7 @@ def sweep(
     out: Path,
     seeds: int,
     first_seed: int,
+    securities: Sequence[str],
     suites: Sequence[str],
     methods: Sequence[str],
     credentials: Sequence[str],
@@ -180,7 +195,7 @@ def sweep(
     scheduler: str | None,
     **options: Any,
 ) -> None:
-    """Compare scenarios, suites, build settings and losses over many seeds.
+    """Compare scenarios, baselines, suites, build settings and losses over many seeds.
 
     Without --duration, a run lasts for its scenario's own time, or else for 1800 s.
 
@@ -191,7 +206,7 @@ def sweep(
     with terminal.attended():
         shares = [_loss(word) for word in variants.words(losses)]
         kinds = variants.combinations(
-            plan.Options(**options), suites, methods, credentials, defines
+            plan.Options(**options), securities, suites, methods, credentials, defines
         )
         cells = design.cells(files, kinds, shares)
         if (count := len(cells) * seeds) > MAX_RUNS:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
+from motekey.baselines import IN_WORDS, MOTEKEY
 from motekey.common import toolchain
 from motekey.common.text import printable
 from motekey.sim import plan, scenario
@@ -31,7 +32,8 @@ def simulator_digest() -> str:
         *sorted((_PACKAGE / "authority").glob("*.py")),
         *sorted((_PACKAGE / "revocation").glob("*.py")),
         *sorted((_PACKAGE / "formats").glob("*.py")),
-        *(_PACKAGE / name for name in ("elf.py", "suites.py", "common/text.py", "sweep/worker.py")),
+        *(_PACKAGE / name for name in ("baselines.py", "elf.py", "suites.py")),
+        *(_PACKAGE / name for name in ("common/text.py", "sweep/worker.py")),
     ]
     return _digest("".join(_digest(path.read_bytes()) for path in sources).encode())
 
@@ -53,7 +55,8 @@ class Inputs:
 @dataclass(frozen=True)
 class Cell:
     scenario: str
-    suite: str
+    security: str
+    suite: str  # empty in a baseline, as are the method and the credentials
     loss: float
     method: int | None
     credentials: str
@@ -62,9 +65,14 @@ class Cell:
     inputs: Inputs = field(compare=False, repr=False)
 
     @property
+    def stack(self) -> str:
+        """The suite, or the baseline in words."""
+        return self.suite or IN_WORDS[self.security]
+
+    @property
     def nodes(self) -> str:
         """What they run, in words."""
-        return ", ".join((self.suite, *self.varied))
+        return ", ".join((self.stack, *self.varied))
 
     @property
     def label(self) -> str:
@@ -105,7 +113,7 @@ def _inputs(read: scenario.Scenario, options: plan.Options) -> Inputs:
 
 def methods(found: Iterable[Cell]) -> str:
     """In words: "method 0", or where suites differ, "method 0 in p256, method 3 in ted127"."""
-    pairs = dict.fromkeys((cell.method, cell.suite) for cell in found)
+    pairs = dict.fromkeys((cell.method, cell.suite) for cell in found if cell.suite)
     distinct = sorted({f"method {method}" for method, _ in pairs})
     if len(pairs) == len(distinct) * len({suite for _, suite in pairs}):
         return " and ".join(distinct)
@@ -114,9 +122,10 @@ def methods(found: Iterable[Cell]) -> str:
 
 def _varied(options: plan.Options, variants: Sequence[plan.Options]) -> tuple[str, ...]:
     words = []
-    if any(other.method != options.method for other in variants):
+    alike = [other for other in variants if other.security == options.security == MOTEKEY]
+    if any(other.method != options.method for other in alike):
         words.append(f"method {options.method}")
-    if any(other.credentials != options.credentials for other in variants):
+    if any(other.credentials != options.credentials for other in alike):
         words.append(options.credentials)
     words += [d for d in options.defines if any(d not in other.defines for other in variants)]
     return tuple(words)
@@ -139,5 +148,5 @@ def cells(
             for lossy in [plan.with_loss(inputs.scenario, x) for x in losses] or [inputs.scenario]:
                 loss = round(1 - lossy.medium.success_ratio_tx, 12)
                 own = replace(inputs, scenario=lossy)
-                found.append(Cell(name, chosen.suite, loss, *nodes, varied, own))
+                found.append(Cell(name, chosen.security, chosen.suite, loss, *nodes, varied, own))
     return list(dict.fromkeys(found))

@@ -63,6 +63,11 @@ def _ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
+def _has_keys(summary: Summary) -> bool:
+    """Whether it has links to key, which a baseline has not."""
+    return bool(summary["links"]) and summary["links_keyed"] is not None
+
+
 def _delivery_ratio(summary: Summary) -> float | None:
     """To leave out the runs that never got as far as sending would flatter a setting."""
     delivery = summary.get("delivery")
@@ -76,7 +81,7 @@ METRICS = (
         "%",
         0,
         "The runs that ended with a key on every link.",
-        lambda s: int(not s["unkeyed_links"]) if s["links"] else None,
+        lambda s: int(not s["unkeyed_links"]) if _has_keys(s) else None,
         yes_or_no=True,
     ),
     Metric(
@@ -85,7 +90,9 @@ METRICS = (
         "%",
         1,
         "The links that had a key when a run ended.",
-        lambda s: _ratio(s["links"] - len(s["unkeyed_links"]), s["links"]),
+        lambda s: (
+            _ratio(s["links"] - len(s["unkeyed_links"]), s["links"]) if _has_keys(s) else None
+        ),
     ),
     Metric(
         "all_keyed_s",
@@ -168,7 +175,7 @@ METRICS = (
         "Network parts",
         "parts",
         1,
-        "How many the running nodes formed at the end, by their keyed links.",
+        "How many the running nodes formed at the end, by the links that could carry data.",
         lambda s: s.get("components"),
         leads=True,
     ),

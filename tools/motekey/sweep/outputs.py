@@ -29,7 +29,12 @@ def _cell_columns(cell: Cell) -> dict[str, object]:
 
 def _node_columns(cell: Cell) -> dict[str, object]:
     defines = as_cell(" ".join(cell.defines))
-    return {"method": cell.method, "credentials": cell.credentials, "defines": defines}
+    return {
+        "method": cell.method,
+        "credentials": cell.credentials,
+        "defines": defines,
+        "security": cell.security,
+    }
 
 
 def _table_line(row: Row) -> dict[str, object]:
@@ -68,7 +73,7 @@ def _plot(metric: Metric, rows: Sequence[Row]) -> Axes:
         if found.mean is not None:
             axes.plot(found.mean * metric.scale, y, "o", color=colour, markersize=5.5)
     labels = [
-        f"{excerpt(row.cell.scenario, 20)}, {row.cell.suite}, {100 * row.cell.loss:g}%"
+        f"{excerpt(row.cell.scenario, 20)}, {row.cell.stack}, {100 * row.cell.loss:g}%"
         + "".join(f"\n{word}" for word in row.cell.varied)
         for row in rows
     ]
@@ -103,7 +108,8 @@ def _page(rows: Sequence[Row], outcomes: Mapping[Run, Outcome]) -> str:
         failures=failures[:_MAX_LISTED_FAILURES],
         seeds=sorted({run.seed for run in outcomes}),
         methods=methods(row.cell for row in rows),
-        credentials=sorted({row.cell.inputs.options.credentials for row in rows}),
+        credentials=sorted({row.cell.credentials for row in rows} - {""}),
+        has_baseline=any(not row.cell.suite for row in rows),
         defines=[d for d in rows[0].cell.defines if d not in rows[0].cell.varied],
         durations=durations(rows),
         options=rows[0].cell.inputs.options,

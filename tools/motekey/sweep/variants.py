@@ -1,4 +1,4 @@
-"""What a sweep varies in the nodes: the suite, the method, the credentials and build settings."""
+"""What a sweep varies in the nodes: security, suite, method, credentials and build settings."""
 
 import itertools
 import math
@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from motekey.authority.simulation import CREDENTIALS
+from motekey.baselines import MOTEKEY, SECURITIES
 from motekey.common.errors import MotekeyError
 from motekey.common.text import excerpt
 from motekey.sim import plan
@@ -41,32 +42,48 @@ def _settings(defines: Sequence[str]) -> list[list[str]]:
 
 def combinations(
     common: plan.Options,
+    securities: Sequence[str],
     suites: Sequence[str],
     methods: Sequence[str],
     credentials: Sequence[str],
     defines: Sequence[str],
 ) -> list[plan.Options]:
-    """From the options as they were typed. One that was not given is left to the scenario."""
+    """From the options as they were typed. One that was not given is left to the scenario.
+
+    A baseline has no suite, method or credentials, so it comes once whatever those are.
+    """
     if "" in words(suites):
         raise MotekeyError("--suite has an empty name")
-    axes = [
-        words(suites) or [""],
-        _choices("--method", methods, ("0", "3")) or [""],
-        _choices("--credentials", credentials, CREDENTIALS) or [""],
-        *_settings(defines),
+    chosen = _choices("--security", securities, SECURITIES) or [MOTEKEY]
+    if MOTEKEY not in chosen and (suites or methods or credentials):
+        raise MotekeyError("--suite, --method and --credentials need motekey among --security")
+    of_motekey = list(
+        itertools.product(
+            words(suites) or [""],
+            _choices("--method", methods, ("0", "3")) or [""],
+            _choices("--credentials", credentials, CREDENTIALS) or [""],
+        )
+    )
+    stacks = [
+        (security, *rest)
+        for security in chosen
+        for rest in (of_motekey if security == MOTEKEY else [("", "", "")])
     ]
-    if (count := math.prod(map(len, axes))) > MAX_VARIANTS:
+    builds = _settings(defines)
+    if (count := len(stacks) * math.prod(map(len, builds))) > MAX_VARIANTS:
         raise MotekeyError(
-            f"{count} combinations of suite, method, credentials and --define"
+            f"{count} combinations of security, suite, method, credentials and --define"
             f" are over the limit of {MAX_VARIANTS}"
         )
     return [
         replace(
             common,
+            security=security,
             suite=suite,
             method=int(method) if method else None,
             credentials=kind,
-            defines=tuple(settings),
+            defines=settings,
         )
-        for suite, method, kind, *settings in itertools.product(*axes)
+        for security, suite, method, kind in stacks
+        for settings in itertools.product(*builds)
     ]
