@@ -1,5 +1,7 @@
 """The `motekey` command line. Each subcommand lives in its own module."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -9,7 +11,7 @@ from typing import Any
 
 import click
 
-from motekey.common import writing
+from motekey.common import loading, writing
 from motekey.common.errors import MotekeyError
 
 # Name -> "module:attribute". Imported on use, so that one command does not pay for the others.
@@ -58,7 +60,8 @@ class _Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module, attribute = COMMANDS[cmd_name].split(":")
-        command: click.Command = getattr(importlib.import_module(module), attribute)
+        with loading.uncollected():
+            command: click.Command = getattr(importlib.import_module(module), attribute)
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -75,3 +78,6 @@ class _Commands(click.Group):
 @click.version_option(package_name="motekey")
 def main() -> None:
     """Build, simulate and measure sensor networks that key themselves."""
+    # matplotlib's numpy would start a thread on each core, which spins and is never used.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # spares a last search for garbage

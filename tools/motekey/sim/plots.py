@@ -11,8 +11,10 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import MaxNLocator
 
 from motekey.sim.handshakes import UNFINISHED, Link, link
@@ -53,7 +55,9 @@ _STYLE = {
 
 
 def new_axes(width: float, height: float) -> Axes:
-    return Figure(figsize=(width, height), layout="constrained").subplots()
+    figure = Figure(figsize=(width, height), dpi=72)
+    FigureCanvasSVG(figure)
+    return figure.subplots()
 
 
 def _legend(axes: Axes) -> None:
@@ -255,6 +259,8 @@ def svg_of(name: str, draw: Callable[[], Axes]) -> str:
         buffer = io.StringIO()
         figure = axes.figure
         assert isinstance(figure, Figure)
+        # As the figure's own engine, it would have savefig draw everything twice.
+        ConstrainedLayoutEngine().execute(figure)
         blank = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         figure.savefig(buffer, format="svg", metadata=blank, transparent=True)
     svg = buffer.getvalue()

@@ -6,6 +6,7 @@ from typing import Any
 import jinja2
 
 from motekey.baselines import IN_WORDS
+from motekey.common import loading
 from motekey.common.text import days_text
 from motekey.sim import links
 from motekey.sim.record import SECOND
@@ -41,7 +42,8 @@ def _fortune(row: Mapping[str, Any]) -> tuple[bool, float]:
 
 def render(results: Results) -> str:
     # matplotlib takes a second to load, which `--help` and a refused scenario should not pay.
-    from motekey.sim import plots
+    with loading.uncollected():
+        from motekey.sim import plots
 
     summary, nodes = results.summary(), results.nodes()
     return (
