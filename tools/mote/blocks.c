@@ -44,7 +44,7 @@ void blocks_forget(blocks *b, uint32_t word)
         b->is_stale = true;
 }
 
-static block *block_at(const core *c, uint32_t word)
+static block_result run_block(core *c, uint32_t word)
 {
     blocks *b = c->image->blocks;
     translation *t = &b->all;
@@ -57,7 +57,11 @@ static block *block_at(const core *c, uint32_t word)
         translate_block(t, c, word);
         b->is_stale = translation_is_full(t);
     }
-    return (block *)(uintptr_t)(t->code + t->starts[word]);
+
+    block_entry *enter = (block_entry *)(uintptr_t)(t->code + TRANSLATE_ENTRY);
+
+    return enter(c->data, c->avr.sreg, (int64_t)(c->burst_end - c->avr.cycle),
+                 t->code + t->starts[word]);
 }
 
 uint32_t blocks_run(core *c)
@@ -70,8 +74,7 @@ uint32_t blocks_run(core *c)
         enum block_ending ending = BLOCK_TOO_LONG;
 
         if (next < c->image->len && c->image->is_code[next / 2]) {
-            block_result result =
-                block_at(c, next / 2)(c->data, avr->sreg, (int64_t)(c->burst_end - avr->cycle));
+            block_result result = run_block(c, next / 2);
 
             avr->cycle = c->burst_end - (uint64_t)result.cycles_left;
             next = 2u * result.word;

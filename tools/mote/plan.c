@@ -157,11 +157,43 @@ static uint32_t find_spin(const block_plan *plan, const core *c)
     return 0;
 }
 
+/* Holding costs a load and a store, which is what it saves at each change. */
+static uint32_t choose_held(const block_plan *plan)
+{
+    uint8_t changes[REGISTERS] = {0};
+    uint32_t held = 0, in_words = 0; /* those that are stored as a pair stay in memory */
+
+    for (const instruction *i = plan->instructions; i < plan->instructions + plan->count; i++) {
+        if (i->step)
+            in_words |= 3u << i->r;
+        else if (i->operation == OP_MUL)
+            in_words |= 3;
+        else if (i->operation == OP_ADIW || i->operation == OP_SBIW)
+            in_words |= 3u << i->d;
+        else if (i->operation >= OP_ADD && i->operation <= OP_ROR && i->operation != OP_CP &&
+                 i->operation != OP_CPC)
+            changes[i->d]++;
+    }
+    for (unsigned n = 0; n < MOST_HELD; n++) {
+        unsigned most = 1;
+        uint32_t best = 0;
+
+        for (unsigned reg = 0; reg < REGISTERS; reg++)
+            if (changes[reg] > most && !((held | in_words) >> reg & 1)) {
+                most = changes[reg];
+                best = 1u << reg;
+            }
+        held |= best;
+    }
+    return held;
+}
+
 void plan_block(block_plan *plan, const core *c, uint32_t word)
 {
     plan->count = plan->last_start = 0;
     gather(plan, c, word);
     find_series(plan);
+    plan->held = choose_held(plan);
     plan->spin_cycles = find_spin(plan, c);
     /* All flags must be right at the end, and wherever a failed check hands over to simavr. */
     for (unsigned n = plan->count, live = ALL_FLAGS; n--;) {

@@ -8,6 +8,9 @@
 /* A block ends at a multiple of this many words, so one entered midway soon joins the others. */
 #define BLOCK_WORDS 32
 
+#define REGISTERS 32
+#define MOST_HELD 6 /* in the host's own registers */
+
 enum pointer {
     POINTER_X,
     POINTER_Y,
@@ -34,6 +37,7 @@ typedef struct {
     instruction instructions[BLOCK_WORDS];
     ram_access accesses[BLOCK_WORDS];
     uint8_t wanted[BLOCK_WORDS]; /* the flags that each writes, and that something may read */
+    uint32_t held;               /* a bit for each register that is worth holding */
     uint32_t last_start;         /* cycles before the last instruction */
     uint32_t next;               /* the word after it */
     uint32_t spin_cycles; /* of a turn, if it ends in a loop that only an alarm or interrupt ends */

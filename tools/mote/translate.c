@@ -1,6 +1,7 @@
 /*
  * RDI points to the data space, RSI to the flags (a byte each), and RDX counts the cycles left.
- * R8 to R11 hold the four pointers, and RAX and RCX are scratch. The x86's own flags match the
+ * R8 to R11 hold the four pointers, RAX and RCX are scratch, and the rest hold the registers that
+ * a block changes most. The x86's own flags match the
  * AVR's, and one is stored only if something may read it before it is written again.
  */
 #include "tools/mote/translate.h"
@@ -23,7 +24,9 @@ typedef struct {
     translation *all;
     const instruction *now;
     const ram_access *access;
+    uint8_t holders[REGISTERS]; /* the x86's register for each, or 0 if it is in memory */
     bool next_takes_carry;
+    bool has_product;     /* in AX, from the instruction before */
     uint32_t cycles;      /* from the block's start to `now` */
     unsigned wanted;      /* the flags that `now` must store */
     bool has_carry;       /* the x86's is the AVR's */
@@ -32,8 +35,55 @@ typedef struct {
 } writer;
 
 #define PUT(...)                   X86(&w->x, __VA_ARGS__)
-#define DATA(opcode, reg, address) x86_memory(&w->x, opcode, reg, RDI, address)
+#define DATA(opcode, reg, address) with_data(w, opcode, reg, address)
 #define STATE(opcode, reg, offset) x86_memory(&w->x, opcode, reg, RSI, offset)
+
+/* ---- Registers that are held ---- */
+
+static unsigned holder_of(const writer *w, int32_t address)
+{
+    return address < REGISTERS ? w->holders[address] : 0;
+}
+
+static void with_data(writer *w, unsigned opcode, unsigned reg, int32_t address)
+{
+    if (holder_of(w, address))
+        x86_byte_registers(&w->x, opcode, reg, holder_of(w, address));
+    else
+        x86_memory(&w->x, opcode, reg, RDI, address);
+}
+
+/* opcode held, the byte at `address` */
+static void with_held(writer *w, unsigned opcode, int32_t held, int32_t address)
+{
+    if (holder_of(w, address))
+        x86_byte_registers(&w->x, opcode, w->holders[held], w->holders[address]);
+    else
+        x86_byte_memory(&w->x, opcode, w->holders[held], address);
+}
+
+/* Loads them all, or stores them. */
+static void move_held(writer *w, enum x86_opcode opcode)
+{
+    for (int32_t reg = 0; reg < REGISTERS; reg++)
+        if (w->holders[reg])
+            x86_byte_memory(&w->x, opcode, w->holders[reg], reg);
+}
+
+static void hold(writer *w, uint32_t registers)
+{
+    static const uint8_t spare[MOST_HELD] = {RBX, RBP, R12, R13, R14, R15};
+
+    for (unsigned reg = 0, n = 0; reg < REGISTERS; reg++)
+        w->holders[reg] = registers >> reg & 1 ? spare[n++] : 0;
+    move_held(w, WIDEN_BYTE);
+}
+
+static void let_go(writer *w)
+{
+    move_held(w, STORE_BYTE);
+    memset(w->holders, 0, sizeof w->holders);
+}
 
 /* ---- Leaving a block ---- */
 
@@ -161,6 +211,7 @@ static void branch_if(writer *w, enum x86_condition condition)
 static void leave_to_simavr_if(writer *w, enum x86_condition condition)
 {
     aside_if(w, condition);
+    move_held(w, STORE_BYTE);
     stop(w, w->now->at, w->cycles, BLOCK_STEP);
     swap_aside(w);
 }
@@ -220,15 +271,20 @@ static void binary(writer *w, enum x86_member operation)
 
     if (i->reads & FLAG_C)
         load_carry(w);
-    DATA(WIDEN_BYTE, EAX, i->d);
-    if (i->is_immediate)
-        PUT((uint8_t)(operation << 3 | 4), (uint8_t)i->k); /* operation al, k */
-    else if (i->r == i->d)
-        PUT((uint8_t)(operation << 3), 0xc0); /* operation al, al */
-    else
+    if (i->is_immediate) {
+        DATA(BYTE_CONSTANT_GROUP, operation, i->d);
+        PUT((uint8_t)i->k);
+    } else if (i->operation == OP_CPC) {
+        DATA(WIDEN_BYTE, EAX, i->d);
         DATA(operation << 3 | 2, AL, i->r);
-    if (i->operation != OP_CP && i->operation != OP_CPC)
-        DATA(STORE_BYTE, AL, i->d);
+    } else if (w->holders[i->d]) {
+        with_held(w, operation << 3 | 2, i->d, i->r);
+    } else if (w->holders[i->r]) {
+        with_held(w, operation << 3, i->r, i->d);
+    } else {
+        DATA(WIDEN_BYTE, EAX, i->r);
+        DATA(operation << 3, AL, i->d);
+    }
     store_flags(w);
 }
 
@@ -292,8 +348,14 @@ static void multiply(writer *w)
 
 static void copy(writer *w, int32_t to, int32_t from)
 {
-    DATA(WIDEN_BYTE, EAX, from);
-    DATA(STORE_BYTE, AL, to);
+    if (holder_of(w, to)) {
+        with_held(w, WIDEN_BYTE, to, from);
+    } else if (holder_of(w, from)) {
+        with_held(w, STORE_BYTE, from, to);
+    } else {
+        DATA(WIDEN_BYTE, EAX, from);
+        DATA(STORE_BYTE, AL, to);
+    }
 }
 
 static void test_bit(writer *w)
@@ -655,8 +717,12 @@ static bool write_arithmetic(writer *w)
         }
         break;
     case OP_MOVW:
-        copy(w, i->d, i->r);
-        copy(w, i->d + 1, i->r + 1);
+        if (w->has_product && i->r == 0 && !w->holders[i->d] && !w->holders[i->d + 1]) {
+            DATA(STORE_WORD, EAX, i->d);
+        } else {
+            copy(w, i->d, i->r);
+            copy(w, i->d + 1, i->r + 1);
+        }
         break;
     case OP_LDS:
         copy(w, i->d, i->k);
@@ -801,31 +867,45 @@ static void write_body(writer *w, const block_plan *plan, uint32_t word)
     aside_if(w, IF_LESS_OR_EQUAL);
     stop(w, word, 0, BLOCK_TOO_LONG);
     swap_aside(w);
+    hold(w, plan->held);
     for (unsigned n = 0; n < plan->count; n++) {
         w->now = &plan->instructions[n];
         w->access = &plan->accesses[n];
         w->wanted = plan->wanted[n];
+        w->has_product = n && w->now[-1].operation == OP_MUL;
         /* ADC, SBC, CPC and ROR. */
         w->next_takes_carry = n + 1 < plan->count && w->now[1].reads & w->now[1].writes & FLAG_C;
+        if (ends_block(w->now))
+            let_go(w);
         write_instruction(w);
         w->cycles += w->now->cycles;
     }
+    let_go(w);
     if (plan->is_cut_short)
         stop(w, plan->next, w->cycles, BLOCK_STEP);
     else if (!ends_block(w->now))
         go_to(w, plan->next, w->cycles);
 }
 
+static void write_entry(x86 *x)
+{
+    X86(x, 0xc3); /* ret: where a return to a missing block lands, with its word in EAX */
+    X86(x, 0x53, 0x55, 0x41, 0x54, 0x41, 0x55, 0x41, 0x56, 0x41, 0x57); /* push the holders */
+    X86(x, 0x51, 0xff, 0xd1, 0x59); /* push rcx, to align the stack; call rcx; pop rcx */
+    X86(x, 0x41, 0x5f, 0x41, 0x5e, 0x41, 0x5d, 0x41, 0x5c, 0x5d, 0x5b, 0xc3); /* pop them; ret */
+}
+
 void translate_block(translation *t, const core *c, uint32_t word)
 {
     uint8_t *aside = t->code + TRANSLATE_CODE_SIZE / 2;
-    writer w = {.x = {t->code + (t->used / ALIGNMENT + 1) * ALIGNMENT},
+    writer w = {.x = {t->code + (t->used + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT},
                 .aside = {aside + t->used_aside},
                 .image = c->image,
                 .all = t};
     block_plan plan;
 
-    t->code[0] = 0xc3; /* ret: where a return to a missing block lands, with its word in EAX */
+    if (!t->used)
+        write_entry(&w.x);
     do {
         t->starts[word] = (uint32_t)(w.x.at - t->code);
         link_waiting(t, word);

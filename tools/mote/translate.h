@@ -28,8 +28,12 @@ typedef struct {
     int64_t cycles_left;
 } block_result;
 
-/* `data` and `sreg` are those of a core, whose `burst_end` is set. */
-typedef block_result block(uint8_t *data, uint8_t *sreg, int64_t cycles_left);
+/* At TRANSLATE_ENTRY in the code. `data` and `sreg` are those of a core whose `burst_end` is set.
+ */
+typedef block_result block_entry(uint8_t *data, uint8_t *sreg, int64_t cycles_left,
+                                 const uint8_t *block);
+
+#define TRANSLATE_ENTRY 1
 
 /* All zeros is empty. */
 typedef struct {

@@ -12,8 +12,14 @@ enum x86_register {
     EAX = 0,
     ECX = 1,
     EDX = 2,
+    RBX = 3,
+    RBP = 5,
     RSI = 6,
-    RDI = 7
+    RDI = 7,
+    R12 = 12,
+    R13,
+    R14,
+    R15
 };
 
 enum x86_condition {
@@ -91,17 +97,46 @@ static inline void x86_quad(x86 *x, uint64_t value)
     x86_bytes(x, &value, sizeof value);
 }
 
+static inline void x86_address(x86 *x, unsigned reg, unsigned base, int32_t offset)
+{
+    if (offset == (int8_t)offset) {
+        X86(x, (uint8_t)(0x40 | reg << 3 | base), (uint8_t)offset);
+    } else {
+        X86(x, (uint8_t)(0x80 | reg << 3 | base));
+        x86_long(x, (uint32_t)offset);
+    }
+}
+
 /* opcode reg, [base + offset] */
 static inline void x86_memory(x86 *x, unsigned opcode, unsigned reg, unsigned base, int32_t offset)
 {
     if (opcode > 0xff)
         X86(x, (uint8_t)(opcode >> 8));
-    if (offset == (int8_t)offset) {
-        X86(x, (uint8_t)opcode, (uint8_t)(0x40 | reg << 3 | base), (uint8_t)offset);
-    } else {
-        X86(x, (uint8_t)opcode, (uint8_t)(0x80 | reg << 3 | base));
-        x86_long(x, (uint32_t)offset);
-    }
+    X86(x, (uint8_t)opcode);
+    x86_address(x, reg, base, offset);
+}
+
+/* The start of an instruction on bytes, whose registers may be any of the sixteen. */
+static inline void x86_byte_opcode(x86 *x, unsigned opcode, unsigned reg, unsigned other)
+{
+    X86(x, (uint8_t)(0x40 | reg >> 3 << 2 | other >> 3));
+    if (opcode > 0xff)
+        X86(x, (uint8_t)(opcode >> 8));
+    X86(x, (uint8_t)opcode);
+}
+
+/* opcode reg, other */
+static inline void x86_byte_registers(x86 *x, unsigned opcode, unsigned reg, unsigned other)
+{
+    x86_byte_opcode(x, opcode, reg, other);
+    X86(x, (uint8_t)(0xc0 | (reg & 7) << 3 | (other & 7)));
+}
+
+/* opcode reg, [rdi + offset] */
+static inline void x86_byte_memory(x86 *x, unsigned opcode, unsigned reg, int32_t offset)
+{
+    x86_byte_opcode(x, opcode, reg, RDI);
+    x86_address(x, reg & 7, RDI, offset);
 }
 
 /* Ends an instruction with the distance to `target`. */
