@@ -25,6 +25,7 @@ from support.scenarios import (
     snapshot,
     succeed,
     summary,
+    typed,
 )
 
 REAL = pytest.param(
@@ -321,6 +322,17 @@ def test_typed_lines_arrive_whole_whatever_the_node_is_doing(cooja, tmp_path):
         heard = re.findall(r"\tID:2\ttyped \d+ \[(.*)\]", (out / "serial.log").read_text())
         assert heard == list(lines.values())
         assert good_handshakes(out)
+
+
+@only_real
+def test_each_mote_type_has_its_own_suite_and_credentials(cooja, tmp_path):
+    owns = "", "<suite>ted127</suite>", "<suite>ted127</suite><credentials>kid</credentials>"
+    line = [(node, 40 * node, 0) for node in range(1, 7)]
+    text = typed(*((line[2 * n : 2 * n + 2], own) for n, own in enumerate(owns)))
+    cooja.succeed("sim", save(tmp_path, text), "--duration", 40)
+    told = summary(cooja.out)
+    assert told["parts"] == [[1, 2], [3, 4], [5, 6]]
+    assert [group["links"] for group in told["cannot_key"]] == [[[4, 5]], [[2, 3]]]
 
 
 @only_stand_in

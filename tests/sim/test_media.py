@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 import pytest
 from scipy import optimize, special, stats
 
-from motekey.common.errors import MotekeyError
 from motekey.emulator.media import ConstantLoss, DirectedGraph, Edge, LogisticLoss, Move, Movement
 from motekey.sim import cooja_scenario, plan, scenario
 from motekey.sweep import design
@@ -254,7 +253,7 @@ def test_a_sweep_keeps_the_suite_and_runs_again_when_the_moves_change(tmp_path):
     assert first == same != other and first[0] == "ted127"
 
 
-def test_mote_types_may_differ_in_their_radio_but_not_in_their_suite(tmp_path):
+def test_mote_types_may_differ_in_their_radio(tmp_path):
     def two_types(own):
         second = f"</mote></motetype><motetype>{MICAZ}<app>ping</app>{own}<mote>"
         return read(tmp_path, csc().replace("</mote><mote>", second))
@@ -265,5 +264,3 @@ def test_mote_types_may_differ_in_their_radio_but_not_in_their_suite(tmp_path):
         for on in (False, True)
     )
     assert [node.image.path for node in nodes] == [usual, awake] and usual != awake
-    with pytest.raises(MotekeyError, match=r"differ in <suite> \(p256, ted127\)"):
-        plan.prepare(two_types("<suite>ted127</suite>"), plan.Options())

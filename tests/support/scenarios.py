@@ -40,6 +40,13 @@ def csc(motes=PAIR, runs="<app>ping</app>", *, title="Test", kind=MICAZ, medium=
     </simconf>"""
 
 
+def typed(*groups):
+    """A scenario of `ping`, with a mote type for each group: its motes, and its own elements."""
+    first, *others = (csc(motes, f"<app>ping</app>{own}") for motes, own in groups)
+    types = "".join(re.search("<motetype>.*</motetype>", text, re.S)[0] for text in others)
+    return first.replace("</motetype>", "</motetype>" + types)
+
+
 def bare(folder, plot):
     """Builds bare.c, and gives the element with which a scenario in `folder` runs it."""
     flags = ["-mmcu=atmega128", "-Os", f"-DPLOT={plot}", "-o", folder / f"{plot}.elf"]

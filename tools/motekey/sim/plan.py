@@ -5,9 +5,9 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from motekey import baselines, build, suites
-from motekey.authority import simulation
+from motekey import baselines, build
 from motekey.authority.core import Authority
 from motekey.common import toolchain
 from motekey.common.errors import MotekeyError
@@ -27,7 +27,7 @@ class Options:
 
     app: str | None = None
     security: str = baselines.MOTEKEY  # a baseline leaves the next three empty
-    suite: str = ""  # if empty, the scenario's, which a plan's own options spell out
+    suite: str = ""  # if empty, each mote type's; a plan's options spell out what all share
     method: int | None = None  # the suite's default, which a plan's own options spell out
     credentials: str = ""  # as for the suite
     always_on: bool = False  # builds the firmware without low-power listening
@@ -50,6 +50,10 @@ class Options:
     replays: Sequence[tuple[int, float, float | None]] = ()
     currents: Currents = field(default_factory=Currents.load)
     loss: float | None = None  # replaces the medium's 1 - success_ratio_tx
+
+    @property
+    def keying(self) -> type_settings.Keying:
+        return type_settings.Keying(self.suite, self.method, self.credentials)
 
 
 @dataclass(frozen=True)
@@ -146,6 +150,8 @@ def _to_revoke(
     nodes, sink = [node for _, node in wanted], identity.SINK
     if wanted and options.credentials != "certificate":
         raise MotekeyError("--revoke needs certificates: a kid has no serial")
+    if wanted and not options.suite:
+        raise MotekeyError("--revoke needs one authority, and so one suite: give --suite")
     if wanted and (sink in nodes or all(mote.id != sink for mote in scenario.motes)):
         raise MotekeyError(f"--revoke delivers through mote {sink}, which must exist and stay")
     if twice := [node for node in nodes if nodes.count(node) > 1]:
@@ -207,7 +213,6 @@ def _settings(options: Options) -> tuple[str, ...]:
 
 
 def _check_defines(scenario: Scenario, options: Options) -> None:
-    _settings(options)
     if options.defines and options.app is None and not any(m.type.app for m in scenario.motes):
         raise MotekeyError("--define would change nothing: no mote's image is built; give --app")
 
@@ -282,20 +287,24 @@ def _check_baseline(options: Options) -> None:
 
 
 def _spelt_out(scenario: Scenario, options: Options) -> Options:
-    """With the suite, the method and the credentials that the run has."""
+    """With the suite, the method and the credentials, as far as all the motes share them."""
     if options.security != baselines.MOTEKEY:
         _check_baseline(options)
         return options
-    options = replace(
-        options,
-        suite=options.suite or type_settings.suite(scenario),
-        credentials=options.credentials or type_settings.credentials(scenario),
-    )
-    if options.suite not in suites.SUITES:
-        raise MotekeyError(
-            f"the suite {excerpt(options.suite)} is not in this release: use {suites.CHOICES}"
-        )
-    return replace(options, method=suites.method_of(options.suite, options.method))
+    return replace(options, **type_settings.shared(scenario, options.keying)._asdict())
+
+
+def keying_names(scenario: Scenario, options: Options) -> dict[str, Any]:
+    """The suite, the method and the credentials, as results name them. None in a baseline."""
+    if options.security != baselines.MOTEKEY:
+        return dict.fromkeys(type_settings.Keying._fields)
+    return type_settings.named(scenario, options.keying)
+
+
+def _of_type(kind: MoteType, options: Options) -> Options:
+    if options.security == baselines.MOTEKEY:
+        options = replace(options, **type_settings.of(kind, options.keying)._asdict())
+    return replace(options, always_on=options.always_on or kind.always_on)
 
 
 def prepare(scenario: Scenario, options: Options) -> Plan:
@@ -314,11 +323,12 @@ def prepare(scenario: Scenario, options: Options) -> Plan:
     switches, inputs = _scheduled(scenario, options, duration_ns)
     attacks = _attacks(scenario, options, duration_ns)
     light = sensors.read(options.sensors, {m.id for m in scenario.motes}) if options.sensors else []
-    _check_defines(scenario, options)
     kinds = {
-        kind: replace(options, always_on=options.always_on or kind.always_on)
-        for kind in dict.fromkeys(mote.type for mote in scenario.motes)
+        kind: _of_type(kind, options) for kind in dict.fromkeys(m.type for m in scenario.motes)
     }
+    for own in kinds.values():
+        _settings(own)
+    _check_defines(scenario, options)
     if options.app == "":
         raise MotekeyError("no application: --app is empty")
     if options.app is None:
@@ -331,11 +341,13 @@ def prepare(scenario: Scenario, options: Options) -> Plan:
         seed = secrets.randbits(31)
     neighbours = scenario.neighbours((duration_ns or 0) / SECOND)
     # A baseline's nodes are provisioned too, for their addresses and the key that they all share.
-    suite_id = suites.SUITES[options.suite or suites.DEFAULT].id
-    credentials = options.credentials or simulation.DEFAULT_CREDENTIALS
-    authority = simulation.authority(neighbours, seed, options.method, suite_id)
-    trusted = scenario.may_meet(neighbours) if options.credentials == "kid" else neighbours
-    eeproms = simulation.images(authority, trusted, seed, credentials)
+    keyings = {
+        mote.id: kinds[mote.type].keying
+        if options.security == baselines.MOTEKEY
+        else type_settings.DEFAULT
+        for mote in scenario.motes
+    }
+    authority, eeproms = type_settings.provision(scenario, keyings, neighbours, seed)
     for mote in scenario.motes:
         variables = identity.eemem_of(programs[mote.type][1])
         eeproms[mote.id] = mote.eeprom or eeproms[mote.id][: identity.STORE_BYTES] + variables

@@ -9,7 +9,7 @@ from motekey.sim import links, outsiders
 from motekey.sim.delivery import Delivery
 from motekey.sim.handshakes import Handshake, Link, Tracker, link
 from motekey.sim.parts import parts
-from motekey.sim.plan import Plan
+from motekey.sim.plan import Plan, keying_names
 from motekey.sim.power import Outline
 from motekey.sim.record import (
     OK,
@@ -29,6 +29,7 @@ from motekey.sim.record import (
 from motekey.sim.revocations import Spread
 from motekey.sim.spread import spread
 from motekey.sim.steady import Steady, Unknown, Watch
+from motekey.sim.type_settings import cannot_key
 
 SUMMARY_VERSION = 1
 CAUSES = ("cpu_mj", "radio_tx_mj", "radio_rx_mj", "other_mj")
@@ -197,9 +198,7 @@ class Results:
             "title": plan.scenario.title,
             "engine": plan.options.engine,
             "security": plan.options.security,
-            "suite": plan.options.suite or None,
-            "method": plan.options.method,
-            "credentials": plan.options.credentials or None,
+            **keying_names(plan.scenario, plan.options),
             "seed": plan.seed,
             "not_modelled": list(plan.scenario.not_modelled),
             "duration_s": self.end.time_ns / SECOND,
@@ -207,6 +206,7 @@ class Results:
             "links": len(self.links),
             "links_keyed": None if plan.is_baseline else len(self.links & self.keyed.keys()),
             "unkeyed_links": self.unkeyed,
+            "cannot_key": cannot_key(plan.scenario, plan.options.keying, self.unkeyed),
             "all_keyed_s": all_keyed_s,
             "delivery": self.delivery.summary(self.end.time_ns, plan.running(self.end.time_ns)),
             "components": len(found_parts),

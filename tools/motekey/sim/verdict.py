@@ -77,10 +77,17 @@ def _reach(summary: Summary) -> Iterator[Finding]:
         yield Finding(f"{_named(cut_off)} cannot reach the sink, node {sink}.", bad=True)
 
 
+def _mismatches(summary: Summary) -> Iterator[Finding]:
+    for group in summary["cannot_key"]:
+        links = group["links"]
+        first = f"{'' if len(links) == 1 else 'such as '}that of {links[0][0]} and {links[0][1]}"
+        yield Finding(f"{_count(len(links), 'link')} cannot be keyed, {first}: {group['cause']}.")
+
+
 def findings(summary: Summary) -> list[Finding]:
     """The first is the verdict, and the others give its reasons."""
     delivery = summary["delivery"]
-    found = [*_delivery(delivery), *_reach(summary)]
+    found = [*_delivery(delivery), *_reach(summary), *_mismatches(summary)]
     if refusals := [f"{count:,} {cause}" for cause, count in summary["refusals"].items()]:
         found.append(Finding(f"Refusals: {', '.join(refusals)}."))
     if delivery and not delivery["delivered"]:

@@ -58,7 +58,7 @@ class Cell:
     security: str
     suite: str  # empty in a baseline, as are the method and the credentials
     loss: float
-    method: int | None
+    method: int | str | None  # as in summary.json
     credentials: str
     defines: tuple[str, ...]
     varied: tuple[str, ...]  # in words, those of the last three that the sweep varies
@@ -93,6 +93,10 @@ class Run:
         return pickle.dumps((self.cell.inputs, self.seed))
 
 
+def _prebuilt(kind: scenario.MoteType, image: str) -> scenario.MoteType:
+    return scenario.MoteType(_MICAZ, "MICAz", None, image, kind.suite, kind.credentials)
+
+
 def _inputs(read: scenario.Scenario, options: plan.Options) -> Inputs:
     """Builds the firmware, and drops what has no bearing on a run, such as names."""
     prepared = plan.prepare(read, options)
@@ -101,7 +105,7 @@ def _inputs(read: scenario.Scenario, options: plan.Options) -> Inputs:
     contents = {path: path.read_bytes() for path in {node.image.path for node in nodes}}
     names = {path: f"{_digest(data)}.elf" for path, data in contents.items()}
     motes = tuple(
-        replace(mote, type=scenario.MoteType(_MICAZ, "MICAz", None, names[node.image.path]))
+        replace(mote, type=_prebuilt(mote.type, names[node.image.path]))
         for mote, node in zip(read.motes, nodes, strict=True)
     )
     return Inputs(
@@ -142,11 +146,12 @@ def cells(
         name = printable(read.path.stem if stems[read.path.stem] == 1 else str(read.path))
         for options in variants:
             inputs = _inputs(read, options)
-            chosen = inputs.options
-            nodes = chosen.method, chosen.credentials, tuple(options.defines)
+            chosen = plan.keying_names(read, options)
+            suite = chosen["suite"] or ""
+            nodes = chosen["method"], chosen["credentials"] or "", tuple(options.defines)
             varied = _varied(options, variants)
             for lossy in [plan.with_loss(inputs.scenario, x) for x in losses] or [inputs.scenario]:
                 loss = round(1 - lossy.medium.success_ratio_tx, 12)
                 own = replace(inputs, scenario=lossy)
-                found.append(Cell(name, chosen.security, chosen.suite, loss, *nodes, varied, own))
+                found.append(Cell(name, options.security, suite, loss, *nodes, varied, own))
     return list(dict.fromkeys(found))
