@@ -95,7 +95,7 @@ void network_reboot(network *net, uint32_t node, uint64_t off_cycles);
 void network_inject(network *net, const network_position *position, uint32_t channel,
                     const uint8_t *bytes, uint32_t len);
 
-/* Takes the oldest of the frames that have started, heard or not. 0 if there is none. */
-uint32_t network_take_frame(network *net, network_frame *frame);
+/* Takes the oldest of the frames that have started, heard or not, and returns how many. */
+uint32_t network_take_frames(network *net, network_frame *frames, uint32_t capacity);
 
 #endif

@@ -246,13 +246,14 @@ void network_inject(network *net, const network_position *position, uint32_t cha
     udgm_end(&net->injector);
 }
 
-uint32_t network_take_frame(network *net, network_frame *frame)
+uint32_t network_take_frames(network *net, network_frame *frames, uint32_t capacity)
 {
-    if (net->record_taken == net->record.count ||
-        net->record.items[net->record_taken].start > net->now)
-        return 0;
-    *frame = net->record.items[net->record_taken++];
+    uint32_t count = 0;
+
+    while (count < capacity && net->record_taken < net->record.count &&
+           net->record.items[net->record_taken].start <= net->now)
+        frames[count++] = net->record.items[net->record_taken++];
     if (net->record_taken == net->record.count)
         net->record_taken = net->record.count = 0;
-    return 1;
+    return count;
 }

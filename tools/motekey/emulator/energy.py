@@ -16,6 +16,7 @@ _RADIO = ("radio.off", "radio.power_down", "radio.idle", "radio.receive")
 _TRANSMIT = tuple(f"transmit.{level}" for level in range(32))
 _LEDS = ("led.red", "led.green", "led.yellow")
 STATES = _CPU + _RADIO + _TRANSMIT + _LEDS  # in the order of enum mote_counter
+_PLACES = {state: place for place, state in enumerate(STATES)}
 
 DEFAULT_TABLE = Path(__file__).with_name("currents.toml")
 _SMALLEST, _LARGEST = 1e-12, 1e9  # between them, no product or quotient overflows
@@ -28,7 +29,7 @@ class Meter:
     cycles: tuple[int, ...] = (0,) * len(STATES)
 
     def __getitem__(self, state: str) -> int:
-        return self.cycles[STATES.index(state)]
+        return self.cycles[_PLACES[state]]
 
     def __add__(self, other: "Meter") -> "Meter":
         return Meter(tuple(a + b for a, b in zip(self.cycles, other.cycles, strict=True)))
@@ -95,8 +96,10 @@ class Currents:
         return 1000 * self.battery_mah / microamps / 24
 
     def energy(self, meter: Meter) -> Energy:
+        cycles, milliamps = meter.cycles, self.milliamps
+
         def millijoules(*states: str) -> float:
-            return sum(meter[state] * self.milliamps[state] for state in states) * self.volts / HZ
+            return sum([cycles[_PLACES[s]] * milliamps[s] for s in states]) * self.volts / HZ
 
         return Energy(
             cpu_mj=millijoules(*_CPU),

@@ -1,8 +1,9 @@
 """ctypes declarations of tools/mote/mote.h, network.h and profile.h."""
 
 import ctypes
+import struct
 import weakref
-from ctypes import c_char_p, c_double, c_int32, c_uint8, c_uint32, c_uint64, c_void_p
+from ctypes import c_char_p, c_double, c_int32, c_uint32, c_uint64, c_void_p
 from functools import cache
 from typing import Any
 
@@ -75,7 +76,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "network_mote": (c_void_p, c_void_p, c_uint32),
     "network_reboot": (None, c_void_p, c_uint32, c_uint64),
     "network_inject": (None, c_void_p, c_void_p, c_uint32, c_char_p, c_uint32),
-    "network_take_frame": (c_uint32, c_void_p, c_void_p),
+    "network_take_frames": (c_uint32, c_void_p, c_void_p, c_uint32),
 }
 
 
@@ -96,16 +97,8 @@ class MediumRecord(ctypes.Structure):
     )
 
 
-class FrameRecord(ctypes.Structure):
-    _fields_ = (
-        ("start", c_uint64),
-        ("end", c_uint64),
-        ("sender", c_uint32),
-        ("channel", c_uint8),
-        ("power", c_uint8),
-        ("len", c_uint8),
-        ("bytes", c_uint8 * FRAME_SIZE),
-    )
+# network_frame: start, end, sender, channel, power, len, the length byte (left out) and the rest.
+FRAME_RECORD = struct.Struct(f"@QQIBBBx{FRAME_SIZE - 1}s0Q")
 
 
 @cache

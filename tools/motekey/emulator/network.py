@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from motekey.common.errors import MotekeyError
 from motekey.elf import Image
@@ -14,6 +15,7 @@ from motekey.emulator.mote import Board, on_air
 from motekey.emulator.native import HZ, library
 
 _TIME, _LINE, _FAULT, _NO_MEMORY = range(4)  # enum network_stop
+_FRAMES_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,7 @@ class Line:
     data: bytes  # without the line ending; a line of over 1,024 bytes comes in pieces
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(NamedTuple):
     time: float  # of the preamble's start
     end: float
     node: int | None  # None if injected
@@ -169,13 +170,14 @@ class Network:
     def take_frames(self) -> list[Frame]:
         """The frames that have started since the last call, heard or not, oldest first."""
         frames = []
-        record = native.FrameRecord()
-        while library().network_take_frame(self._engine.pointer, ctypes.byref(record)):
-            node = None if record.sender == native.INJECTED else self._order[record.sender].id
-            data = bytes(record.bytes)[1 : record.len]
-            frames.append(
-                Frame(record.start / HZ, record.end / HZ, node, record.channel, record.power, data)
-            )
+        record = native.FRAME_RECORD
+        buffer = ctypes.create_string_buffer(_FRAMES_AT_ONCE * record.size)
+        while count := library().network_take_frames(self._engine.pointer, buffer, _FRAMES_AT_ONCE):
+            records = record.iter_unpack(memoryview(buffer)[: count * record.size])
+            for start, end, sender, channel, power, size, data in records:
+                node = None if sender == native.INJECTED else self._order[sender].id
+                frame = data[: size - 1] if size else b""
+                frames.append(Frame(start / HZ, end / HZ, node, channel, power, frame))
         return frames
 
     def inject(self, frame: bytes, position: Sequence[float], channel: int = 26) -> None:

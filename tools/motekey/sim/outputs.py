@@ -46,6 +46,7 @@ _HANDSHAKE_COLUMNS = (
 )
 # Magic for microseconds, version 2.4, UTC, no accuracy, longest frame, IEEE 802.15.4 with its FCS.
 _PCAP_HEADER = struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 127, 195)
+_PCAP_RECORD = struct.Struct("<IIII")
 # These would claim our payloads, and show them as malformed.
 _OTHER_PROTOCOLS = ("6lowpan", "lwm", "zbee_nwk", "zbee_nwk_gp")
 # The application's frames, and the link's own. Wireshark tries a key only under its index.
@@ -70,15 +71,17 @@ def _stream(folder: Path, events: Iterable[Event], results: Results) -> None:
         capture.write(_PCAP_HEADER)
         for event in events:
             results.add(event)
+            if isinstance(event, Frame):
+                seconds, microseconds = divmod(event.time_ns // 1000, 1_000_000)
+                size = len(event.data)
+                capture.write(_PCAP_RECORD.pack(seconds, microseconds, size, size) + event.data)
+                continue
             if step := steps.after(event):
                 times = f"{format_seconds(step.from_ns)},{format_seconds(step.to_ns)}"
                 trace.writelines(f"{times},{n},{mw:.6f}\n" for n, mw in step.milliwatts.items())
             match event:
                 case Line():
                     log.write(event.logged() + "\n")
-                case Frame(time_ns, _, data):
-                    stamp = divmod(time_ns // 1000, 1_000_000)
-                    capture.write(struct.pack("<IIII", *stamp, len(data), len(data)) + data)
                 case LinkKey(key=key) if key not in written:
                     written.add(key)
                     keys.writelines(_key_row(key, index) for index in _PAIRWISE_INDICES)

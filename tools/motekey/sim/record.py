@@ -7,6 +7,7 @@ start of the simulation.
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from motekey.common.text import printable
 
@@ -47,8 +48,7 @@ class Line:
         return f"{format_seconds(self.time_ns)}\tID:{self.node}\t{printable(self.text)}"
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(NamedTuple):
     """A frame as it goes on the air, from the frame control field to the FCS."""
 
     time_ns: int

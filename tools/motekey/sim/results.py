@@ -64,7 +64,17 @@ class Results:
         self.plan = plan
         self._watch.follow(plan)
 
+    def _add_frame(self, frame: Frame) -> None:
+        if frame.node == OUTSIDER:
+            self.outsider_frames += 1
+        else:
+            self.frames[frame.node] += 1
+            self.secured_frames += bool(frame.data and frame.data[0] & _SECURITY_ENABLED)
+
     def add(self, event: Event) -> None:
+        if isinstance(event, Frame):  # as nearly all are
+            self._add_frame(event)
+            return
         self.delivery.add(event)
         self.power.add(event)
         match event:
@@ -85,11 +95,6 @@ class Results:
                     self.refusals[event.node, cause] += 1
                 else:
                     self.spread.line(event.time_ns, event.node, event.text)
-            case Frame() if event.node == OUTSIDER:
-                self.outsider_frames += 1
-            case Frame():
-                self.frames[event.node] += 1
-                self.secured_frames += bool(event.data and event.data[0] & _SECURITY_ENABLED)
             case Reboot():
                 if not event.stays_off:
                     self.reboots.append((event.time_ns, event.node))
