@@ -101,7 +101,8 @@ static void end_arrival(node *n, arrival *a)
     if (is_being_received(n, a) && a->source->cut < a->source->frame.end)
         mote_radio_rx_disturb(n->mote);
     release(a->source);
-    *a = n->arrivals.items[--n->arrivals.count];
+    /* Their order settles ties, so it must not depend on how far the listener had run. */
+    memmove(a, a + 1, (size_t)(n->arrivals.items + --n->arrivals.count - a) * sizeof *a);
 }
 
 static void pass_time(node *n, uint64_t now)
@@ -137,13 +138,32 @@ void udgm_tune(node *n)
     udgm_deliver(n);
 }
 
+/* For a node that does not listen, so that its arrivals do not pile up. */
+static void forget_ended(node *n, uint64_t now)
+{
+    arrival *kept = n->arrivals.items, *last = kept + n->arrivals.count;
+
+    /* Only these two leave a mark on the frames that follow them. */
+    for (const arrival *a = kept; a < last; a++)
+        if (a->is_received || a->has_collided) {
+            pass_time(n, now);
+            return;
+        }
+    for (const arrival *a = kept; a < last; a++)
+        if (at_listener(a, a->source->frame.end) <= now || at_listener(a, a->source->cut) <= now)
+            release(a->source);
+        else
+            *kept++ = *a;
+    n->arrivals.count = (uint32_t)(kept - n->arrivals.items);
+}
+
 static void arrivals_changed(network *net, node *n)
 {
     if (n->is_listening) {
         find_next(n, &n->next_arrival);
         engine_requeue(net, n);
     } else {
-        pass_time(n, net->now); /* so that they do not pile up */
+        forget_ended(n, net->now);
     }
 }
 
