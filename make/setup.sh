@@ -44,6 +44,8 @@ case $(cat .venv/installed 2>/dev/null) in
     echo "Installing the Python packages in .venv"
     grep -qsF "$(pwd -P)/.venv" .venv/bin/pip || "${PYTHON:-python3}" -m venv --clear .venv
     .venv/bin/pip install --quiet --disable-pip-version-check --no-compile --editable ".$extras"
+    # Compiles only what a simulation loads. Where no bytecode is written, each run would do so.
+    PYTHONDONTWRITEBYTECODE='' .venv/bin/python -c 'import motekey.sim.command, motekey.sim.plots'
     echo "$made$extras" >.venv/installed
     ;;
 esac

@@ -45,6 +45,7 @@ def test_only_the_demo_goes_without_the_other_targets_tools(goal, tmp_path):
 def test_the_tests_get_their_python_packages_after_the_demo_and_keep_them(tmp_path):
     commands = tmp_path.resolve() / ".venv/bin"
     stand_in(commands, {"dpkg-query": "echo installed", "pip": f'echo "pip $*" # {commands}'})
+    stand_in(commands, {"python": ""})
     (tmp_path / "pyproject.toml").touch()
 
     def installed(*goal):

@@ -1,6 +1,7 @@
 """`make sim-speed`: what `motekey sim` costs on grids of `collect` nodes.
 
-grids.py small BARE_COMMAND...: a 3x3 grid, beside bare simavr. grids.py large: 100 and 1,000 nodes.
+grids.py small BARE_COMMAND...: a 3x3 grid, beside bare simavr, and 40 nodes in range of each other.
+grids.py large: 100 and 1,000 nodes.
 """
 
 import csv
@@ -26,11 +27,13 @@ class Run:
     peak_mb: float
 
 
-def simulate(folder: Path, size: tuple[int, int], *options: str, core: str = "") -> Run:
+def simulate(
+    folder: Path, size: tuple[int, int], *options: str, core: str = "", spacing: int = 40
+) -> Run:
     """The whole command is measured, in processor time, which other programs disturb least."""
     scenario, out = folder / "grid.csc", folder / "results"
     rows, columns = size
-    shape = f"--rows={rows}", f"--columns={columns}"
+    shape = f"--rows={rows}", f"--columns={columns}", f"--spacing={spacing}"
     write = [*MOTEKEY, "scenario", "grid", *shape, f"--out={scenario}", "--force"]
     subprocess.run(write, check=True, stdout=subprocess.DEVNULL)
     command = [*MOTEKEY, "sim", str(scenario), f"--out={out}", *options]
@@ -58,6 +61,10 @@ def shown(label: str, run: Run) -> Run:
         f" {run.awake_cycles / 1e6:14.0f} {run.processor_s:12.1f} {run.peak_mb:8.0f}",
         flush=True,
     )
+    return run
+
+
+def keyed(run: Run) -> Run:
     if run.keyed < run.links:
         sys.exit("a grid was left with unkeyed links")
     return run
@@ -65,21 +72,27 @@ def shown(label: str, run: Run) -> Run:
 
 def small(folder: Path, bare_command: list[str]) -> None:
     start_s = simulate(folder, SMALL, "--duration=0.001").processor_s
-    keying = shown("3x3", simulate(folder, SMALL))
+    keying = {
+        label: keyed(shown(label, simulate(folder, size)))
+        for label, size in (("3x3", SMALL), ("5x5", (5, 5)))
+    }
     bare = float(subprocess.check_output(bare_command))
-    hour = shown("3x3, an hour", simulate(folder, SMALL, "--duration=3600"))
+    hour = keyed(shown("3x3, an hour", simulate(folder, SMALL, "--duration=3600")))
     slow = shown("  on libsimavr", simulate(folder, SMALL, "--duration=3600", core="simavr"))
-    rate = keying.awake_cycles / 1e6 / (keying.processor_s - start_s)
-    print(f"starting and reporting: {start_s:.1f} s of each run")
-    print(
-        f"keying, less that: {rate:.0f} Mcycles/s, {rate / bare:.1f} times bare simavr's {bare:.0f}"
-    )
+    shown("40 in one room", simulate(folder, (5, 8), "--duration=200", spacing=5))
+    print(f"starting and reporting: {start_s:.1f} s of each run; bare simavr: {bare:.0f} Mcycles/s")
+    for label, run in keying.items():
+        whole, rest = (run.awake_cycles / 1e6 / (run.processor_s - s) for s in (0, start_s))
+        print(
+            f"keying {label}: {whole / bare:.1f} times as fast as bare simavr;"
+            f" {rest / bare:.1f} without starting and reporting"
+        )
     print(f"an hour: {slow.processor_s / hour.processor_s:.1f} times as fast as on libsimavr")
 
 
 def large(folder: Path) -> None:
-    hundred = shown("10x10", simulate(folder, (10, 10)))
-    thousand = shown("25x40", simulate(folder, (25, 40)))
+    hundred = keyed(shown("10x10", simulate(folder, (10, 10))))
+    thousand = keyed(shown("25x40", simulate(folder, (25, 40))))
     print(f"work: {thousand.awake_cycles / hundred.awake_cycles:.1f} times that of 100 nodes")
     print(f"time: {thousand.processor_s / hundred.processor_s:.1f} times")
 
