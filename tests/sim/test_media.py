@@ -63,7 +63,7 @@ def test_positions_go_by_the_order_of_the_file_however_they_are_saved(tmp_path, 
         ("-1 0 1 2\n", "index must be a whole number"),
         ("0 9 1 2\n1 8 1 2\n", "line 2: the time goes back from 9 to 8 s"),
         ("2 0 1 2\n", "counted from 0 to 1, and not by their ids"),
-        ("", "moves no mote"),
+        ("", "moves no mote: it is empty"),
         (None, "no such file"),
     ],
 )

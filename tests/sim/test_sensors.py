@@ -18,6 +18,8 @@ SAVED = {
     "empty lines": "\n" + PLAIN.replace("\n", "\n \n,,\n"),
     "spaces": PLAIN.replace(",", " , ").replace("\n", " \n "),
     "semicolons, a title and a comment": "Light, by day\n" + PLAIN.replace(",", ";") + "# end",
+    "decimal commas": PLAIN.replace(",", ";").replace(".", ","),
+    "headings in words": PLAIN.replace(HEAD, "Time (s),Node,Light\n"),
     "another order": "Light,note,Node,time_s\n0,dusk,1,6e1\n100.0,,1,0\n1023,,2,2.5",
 }
 
@@ -41,6 +43,7 @@ REFUSALS = [
     (HEAD + "#N/A,1,1\n1,1,1", "not '#N/A'"),
     (HEAD + "0,1,1024", "from 0 to 1023, not '1024'"),
     (HEAD + "0,1,0.5", "not '0.5'"),
+    ("time_s;node;light\n1,200;1;1", "line 2: '1,200' is ambiguous: write 1200 or 1.200"),
     (HEAD + "0,1", "not ''"),
     (HEAD + "2,1,1,100", "more cells than headings"),
     (HEAD + "1,1,5\n1.0,1,6", "line 3: mote 1 has another value"),

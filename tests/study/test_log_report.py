@@ -45,6 +45,7 @@ def report(tmp_path, data, *flags):
         (LISTENER, ()),
         ("\ufeff" + LISTENER.replace("\n", " \r\n\r\n  ").replace("\t", " \t "), ()),
         (LISTENER.encode("utf-16"), ()),
+        ("\x1b[32m" + LISTENER.replace("\n", "\x1b[0m\n\x1b[1;32m"), ()),
         ("-- Log Listener [x]: Started at noon\n" + LISTENER + "1 2 3\n", ()),
         (written("{}\tID:{}\t{}"), ("--time-unit", "ms")),
         (written("{}000\tID:{}\t{}"), ("--time-unit", "us")),
@@ -52,7 +53,7 @@ def report(tmp_path, data, *flags):
         (written("{}000 {} {}"), ()),
         (written("{}000 node-{} {}"), ()),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_every_form_gives_the_same(tmp_path, log, flags):
     done = report(tmp_path, log, *flags)

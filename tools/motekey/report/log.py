@@ -11,6 +11,7 @@ from motekey.sim.record import SECOND, Line, format_seconds
 MAX_BYTES = 256 * reading.MB
 UNITS_NS = {"ms": 1_000_000, "us": 1_000}
 
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _WITH_ID = re.compile(
     r"(?:(?:(?:(?P<h>\d{1,6}):)?(?P<m>\d\d):)?(?P<s>\d{1,9})\.(?P<fraction>\d{1,9})"
     r"|(?P<count>\d{1,18}))\s+ID:\s*(?P<id>\d{1,5})(?:\s+|$)(?P<text>.*)"
@@ -40,7 +41,8 @@ def _time_ns(match: re.Match[str], unit: str | None) -> int:
 
 def read(path: Path, unit: str | None) -> Log:
     """The caller adds the file's name to a MotekeyError."""
-    rows = [row.strip() for row in re.split(r"\r\n|\r|\n", reading.text(path, MAX_BYTES).content)]
+    text = _COLOUR.sub("", reading.text(path, MAX_BYTES).content)
+    rows = [row.strip() for row in re.split(r"\r\n|\r|\n", text)]
     # One form for the whole file, so that a stray line of numbers is not taken for a mote's.
     form = max(_WITH_ID, _OF_SCRIPT, key=lambda f: sum(bool(f.match(row)) for row in rows))
     lines: list[Line] = []

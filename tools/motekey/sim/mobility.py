@@ -59,6 +59,8 @@ def _positions(path: Path, order: Sequence[int]) -> tuple[Movement, list[str]]:
         else:
             absent.add(index)
     indices = f"motes are counted from 0 to {len(order) - 1}, and not by their ids"
+    if not moves and not absent:
+        raise MotekeyError("it moves no mote: it is empty, or has only comments")
     if not moves:
         raise MotekeyError(f"it moves no mote of the scenario; {indices}")
     notes = [f"the moves of index {min(absent)} and up are skipped: {indices}"] if absent else []

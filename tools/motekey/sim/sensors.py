@@ -19,6 +19,7 @@ _COLUMNS = ("time_s", "node", "light")
 _MAX_BYTES = 16 * reading.MB
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z][A-Z0/]*[!?]?")  # such as #N/A or #DIV/0!
 _NUMBER = re.compile(r"\+?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_THOUSANDS = re.compile(r"\+?[1-9][0-9]{0,2},[0-9]{3}")  # or else decimals: there is no telling
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,8 @@ class Light:
 
 
 def _names(row: sheet.Row) -> list[str]:
-    return [cell.strip().lower() for cell in row.cells]
+    """So that "Time (s)" is time_s."""
+    return [re.sub(r"\W+", "_", cell.lower()).strip("_") for cell in row.cells]
 
 
 def _is_comment(row: sheet.Row) -> bool:
@@ -47,6 +49,8 @@ def _rows(text: str) -> tuple[list[str], Iterator[sheet.Row]]:
 
 
 def _number(cell: str) -> float:
+    if not _THOUSANDS.fullmatch(cell):
+        cell = cell.replace(",", ".")
     return float(cell) if _NUMBER.fullmatch(cell) else math.nan
 
 
@@ -55,6 +59,9 @@ def _light(row: sheet.Row, names: list[str], nodes: Collection[int]) -> Light:
     seconds, node, value = map(_number, cells)
     if "".join(row.cells[len(names) :]).strip():
         cause = "more cells than headings; write decimals with a point"
+    elif unclear := next(filter(_THOUSANDS.fullmatch, cells), None):
+        plain, decimal = unclear.replace(",", ""), unclear.replace(",", ".")
+        cause = f"'{unclear}' is ambiguous: write {plain} or {decimal}"
     elif not seconds <= MAX_DURATION_S:
         cause = f"time_s is from 0 to {MAX_DURATION_S}, such as 12.5, not '{excerpt(cells[0])}'"
     elif node not in nodes:

@@ -65,7 +65,7 @@ def _complete(
 
 
 def _table(rows: Sequence[metrics.Row], names: Sequence[str], count_keyed: bool) -> None:
-    shown = [metric for metric in metrics.METRICS if metric.name in names]
+    shown = [metric for name in names for metric in metrics.METRICS if metric.name == name]
     console = terminal.console_for()
     table = terminal.plain_table()
     table.add_column("Setting", overflow="fold")

@@ -29,7 +29,6 @@ class Metric:
     sample: Callable[[Summary], float | None]
     yes_or_no: bool = False
     of_every_run: bool = False  # if some runs lack it, the rest are no fair sample
-    leads: bool = False  # on the page; the CSV files keep the order of METRICS
 
     @property
     def scale(self) -> int:
@@ -159,7 +158,6 @@ METRICS = (
         1,
         "Of those sent, so a node that sends none does not lower it. A run with none gives 0.",
         _delivery_ratio,
-        leads=True,
     ),
     Metric(
         "delay_s",
@@ -168,7 +166,6 @@ METRICS = (
         2,
         "A run's mean from sending to first arrival, over the packets that arrived.",
         lambda s: _of_spread("delay_s", "mean")(s["delivery"]) if s.get("delivery") else None,
-        leads=True,
     ),
     Metric(
         "components",
@@ -177,9 +174,23 @@ METRICS = (
         1,
         "How many the running nodes formed at the end, by the links that could carry data.",
         lambda s: s.get("components"),
-        leads=True,
     ),
 )
+
+# As the page groups them. A baseline has only the first. The CSV files keep the order of METRICS.
+_BY_NAME = {metric.name: metric for metric in METRICS}
+OF_NETWORK = tuple(
+    _BY_NAME[name]
+    for name in (
+        "delivery_ratio",
+        "delay_s",
+        "node_mj",
+        "steady_ua",
+        "estimated_battery_days",
+        "components",
+    )
+)
+OF_KEYING = tuple(metric for metric in METRICS if metric not in OF_NETWORK)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from motekey.common.text import as_cell, excerpt
 from motekey.sim import plots, report
 from motekey.sim.outputs import write_csv
 from motekey.sweep.design import Cell, Run, methods
-from motekey.sweep.metrics import METRICS, Metric, Row, durations, notes
+from motekey.sweep.metrics import METRICS, OF_KEYING, OF_NETWORK, Metric, Row, durations, notes
 from motekey.sweep.worker import Outcome
 
 TABLE, RUNS, PAGE = FILES = "sweep.csv", "runs.csv", "comparison.html"
@@ -58,9 +58,10 @@ def _run_line(run: Run, outcome: Outcome) -> dict[str, object]:
 
 
 def _plot(metric: Metric, rows: Sequence[Row]) -> Axes:
+    groups = list(dict.fromkeys((row.cell.scenario, row.cell.nodes) for row in rows))
+    rows = [row for row in rows if row.cell.suite or metric in OF_NETWORK]
     lines = 1 + max(len(row.cell.varied) for row in rows)
     axes = plots.new_axes(4.9, 0.9 + (0.12 + 0.15 * lines) * len(rows))
-    groups = list(dict.fromkeys((row.cell.scenario, row.cell.nodes) for row in rows))
     for y, row in enumerate(rows):
         colour = _COLOURS[groups.index((row.cell.scenario, row.cell.nodes)) % len(_COLOURS)]
         found = row.estimates[metric.name]
@@ -102,7 +103,8 @@ def _page(rows: Sequence[Row], outcomes: Mapping[Run, Outcome]) -> str:
         rows=rows,
         plotted=len(plotted),
         max_dots=_MAX_DOTS,
-        metrics=sorted(METRICS, key=lambda metric: not metric.leads),
+        of_network=OF_NETWORK,
+        of_keying=OF_KEYING,
         figures=figures,
         notes=notes(rows),
         failures=failures[:_MAX_LISTED_FAILURES],
