@@ -26,6 +26,16 @@ uint16_t adc_convert(uint8_t channel);
  * is far. Call with interrupts off. Power-save may be entered as soon as this returns. */
 void clock_wake_at(clock_time_t when);
 
+/* In ticks. After power-save the CPU's crystal takes 2.2 ms to start, so the clock must interrupt
+ * that much early. For a time that is no more than CLOCK_NEAR away, it cannot. */
+enum {
+    CLOCK_WAKE_UP = 2,
+    CLOCK_NEAR = 5
+};
+
+/* A number that the clock's interrupt changes. Call with interrupts off. */
+uint8_t clock_lap(void);
+
 /* The clock's interrupt calls this, if the image has it. */
 void clock_lap_ended(void);
 
@@ -50,7 +60,7 @@ void eeprom_begin_write(uint16_t address, uint8_t byte);
  * it. */
 void eeprom_report(void);
 
-/* Sleeps until the next interrupt, unless there is work to do. */
+/* Sleeps until there may be work to do. */
 void sleep_if_idle(void);
 
 #endif

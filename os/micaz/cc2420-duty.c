@@ -17,6 +17,7 @@
 #include "cc2420-bus.h"
 #include "cc2420-inbox.h"
 #include "cc2420-power.h"
+#include "cc2420-threshold.h"
 #include "dev/radio-duty.h"
 #include "dev/radio.h"
 #include "lib/random.h"
@@ -42,21 +43,12 @@ enum {
 
 /* In ticks. */
 enum {
-    NEAR = 4,      /* the clock cannot interrupt sooner */
-    HUNT = 11,     /* the rest of the longest copy, a gap, and a whole copy */
+    HUNT = 7,      /* the rest of the longest copy, a gap, and a preamble */
+    CATCH = 5,     /* the longest copy */
     PATIENCE = 24, /* of a train, with a busy channel */
     /* Anyone can send frames that ask a node to stay awake, so stays are rationed. */
     CREDIT_PER_CHECK = 6,
     MAX_CREDIT = 1024
-};
-
-/* The channel is busy from the receiver's sensitivity up, or from above the noise if that is more:
- * a run of checks that find energy but no frame raises the threshold, and a quiet one lowers it. */
-enum {
-    LOWEST_DBM = -95,
-    MAX_RAISE = 18,
-    RAISE_STEP = 3,
-    FALSE_ALARMS = 16
 };
 
 static enum __attribute__((packed)) {
@@ -67,11 +59,14 @@ static enum __attribute__((packed)) {
     SENDING
 } state;
 
-/* A hunt is the wait for a whole frame, when it is time to sleep but the channel is in use. */
+/* A hunt is the wait for a whole frame, when it is time to sleep but the channel is in use. It
+ * ends early if no frame begins, or if the channel stays clear for longer than a train leaves it.
+ */
 static enum __attribute__((packed)) {
     HUNT_ALLOWED,
+    HUNT_OVER,
     HUNTING,
-    HUNT_OVER
+    CATCHING, /* a frame that had begun when the hunt would have ended */
 } hunt;
 
 static bool checking, train_waits;
@@ -79,7 +74,6 @@ static uint8_t samples; /* clear ones in a row; while SENDING, busy ones */
 static uint16_t now, next_check, stay_until, train_end;
 static uint16_t credit = MAX_CREDIT;
 static uint16_t last_frame; /* its checksum */
-static uint8_t false_alarms, raised_db;
 
 struct radio_duty_train radio_duty_train;
 #define train radio_duty_train
@@ -89,10 +83,9 @@ static bool reached(uint16_t time)
     return radio_duty_reached(now, time);
 }
 
-/* On the chip's scale. */
-static int8_t threshold(void)
+static bool hunts(void)
 {
-    return LOWEST_DBM - CC2420_RSSI_OFFSET + raised_db;
+    return hunt >= HUNTING;
 }
 
 static void step_in(uint16_t counts)
@@ -115,8 +108,8 @@ void clock_lap_ended(void)
         next = train.start;
     }
     int16_t ticks = next - (uint16_t)time;
-    if (ticks > NEAR) {
-        clock_wake_at(time + ticks);
+    if (ticks > CLOCK_NEAR) {
+        clock_wake_at(time + ticks - CLOCK_WAKE_UP);
     } else {
         state = IDLE;
         samples = 0;
@@ -140,6 +133,9 @@ static bool take_check(void)
         return false;
     }
     next_check += RADIO_DUTY_PERIOD;
+    if (next_check < RADIO_DUTY_PERIOD) { /* every 64 s */
+        cc2420_threshold_age();
+    }
     if (credit < MAX_CREDIT) {
         credit += CREDIT_PER_CHECK;
     }
@@ -148,7 +144,7 @@ static bool take_check(void)
 
 static void stay(uint8_t ticks)
 {
-    if (hunt == HUNTING || radio_duty_reached(now + ticks, stay_until)) {
+    if (hunts() || radio_duty_reached(now + ticks, stay_until)) {
         stay_until = now + ticks;
     }
     hunt = HUNT_ALLOWED;
@@ -206,8 +202,9 @@ static void step_sending(void)
     if (over && CC2420_PIN_CCA) {
         end_train(train.frame[0] & MK_FRAME_ACK_REQUEST ? RADIO_TX_NOACK : RADIO_TX_OK);
     } else if (over || !send_copy()) {
-        /* An acknowledgement is soon over. Anything longer is another train, which goes first. */
-        if (++samples < SAMPLES) {
+        /* An acknowledgement is soon over. Anything longer is another train, which goes first;
+         * but the noisier the room, the likelier that it is a burst. */
+        if (++samples < SAMPLES + cc2420_threshold_raised() / 2) {
             step_in(ACK_TIME);
         } else {
             end_train(RADIO_TX_COLLISION);
@@ -230,24 +227,30 @@ static bool start_train(void)
 static void step_listening(void)
 {
     step_in(SAMPLE_GAP);
+    bool sends = train_waits && reached(train.start);
+    if (sends) {
+        cc2420_threshold_for_train();
+    }
     samples = CC2420_PIN_CCA ? MIN(samples + 1, SAMPLES) : 0;
     bool clear = samples == SAMPLES;
     if (take_check()) {
-        stay(hunt == HUNTING ? HUNT : SAMPLES);
+        stay(hunts() ? HUNT : SAMPLES);
     }
-    if (train_waits && reached(train.start)) {
+    if (sends) {
         if (!(clear && start_train()) && reached(train.start + PATIENCE)) {
             end_train(RADIO_TX_COLLISION);
         }
-    } else if (reached(stay_until)) {
-        if (hunt == HUNT_ALLOWED && !clear) {
-            hunt = HUNTING;
-            stay_until = now + HUNT;
-            return;
-        }
-        if (hunt == HUNTING && ++false_alarms == FALSE_ALARMS) {
-            false_alarms = 0;
-            raised_db = MIN(raised_db + RAISE_STEP, MAX_RAISE);
+    } else if (!reached(stay_until) && !(hunts() && clear)) {
+        return;
+    } else if (hunt == HUNT_ALLOWED && !clear) {
+        hunt = HUNTING;
+        stay_until = now + HUNT;
+    } else if (hunt == HUNTING && CC2420_PIN_SFD) {
+        hunt = CATCHING;
+        stay_until = now + CATCH;
+    } else {
+        if (hunt == HUNTING) {
+            cc2420_threshold_false_alarm();
         }
         TCCR3B = 0;
         fall_asleep();
@@ -256,7 +259,11 @@ static void step_listening(void)
 
 static void step_sampling(void)
 {
-    if (!CC2420_PIN_CCA) {
+    bool busy = !CC2420_PIN_CCA;
+    if (busy || cc2420_threshold_raised() > 0) {
+        cc2420_threshold_sample();
+    }
+    if (busy) {
         take_check();
         start_listening();
     } else if (++samples < SAMPLES) {
@@ -265,10 +272,7 @@ static void step_sampling(void)
         state = IDLE;
     } else {
         take_check();
-        false_alarms = 0;
-        if (raised_db > 0 && (int8_t)cc2420_get(CC2420_RSSI) < threshold() - RAISE_STEP) {
-            raised_db--;
-        }
+        cc2420_threshold_clear();
         fall_asleep();
     }
 }
@@ -286,7 +290,7 @@ static void step_idle(void)
         return;
     }
     if (samples == 0) {
-        cc2420_set(CC2420_RSSI, (uint8_t)threshold() * 256U);
+        cc2420_threshold_for_check();
     }
     cc2420_listen();
     if (sends) {
@@ -347,11 +351,11 @@ void cc2420_duty_take_ack(const uint8_t ack[CC2420_DUTY_ACK_LENGTH])
 
 bool cc2420_duty_heard(const uint8_t *frame, uint8_t length)
 {
-    if (hunt == HUNTING) {
+    if (hunts()) {
         hunt = HUNT_OVER;
         stay_until = now;
     }
-    false_alarms = 0;
+    cc2420_threshold_heard(frame[length]);
     uint16_t checksum = 0xffff;
     while (length-- > 0) {
         checksum = _crc_ccitt_update(checksum, *frame++);

@@ -15,7 +15,8 @@ void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH
 
 void cc2420_duty_take_ack(const uint8_t ack[CC2420_DUTY_ACK_LENGTH]);
 
-/* For each sound frame, whoever it is for. False if it is a copy of the one before. */
+/* For each sound frame, whoever it is for, with its RSSI after it. False if it is a copy of the one
+ * before. */
 bool cc2420_duty_heard(const uint8_t *frame, uint8_t length);
 
 /* For a frame that the inbox could not take. */

@@ -291,7 +291,9 @@ static int init(void)
     cc2420_bus_init();
     cc2420_inbox_init();
     bool answers = cc2420_power_up();
-    cc2420_set(CC2420_MDMCTRL0, 0x02e2); /* checksums by the chip; no address filter, no auto-ack */
+    /* Checksums by the chip; no address filter, no auto-ack; and no hysteresis, below which the
+     * channel would count as busy in the noise. */
+    cc2420_set(CC2420_MDMCTRL0, 0x00e2);
     cc2420_set(CC2420_MDMCTRL1,
                20 << 6);                /* the correlation threshold that the data sheet asks for */
     cc2420_set(CC2420_RXCTRL1, 0x2a56); /* and its band-pass filter bias */

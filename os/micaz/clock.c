@@ -90,6 +90,11 @@ void clock_wake_at(clock_time_t when)
     }
 }
 
+uint8_t clock_lap(void)
+{
+    return lap_start;
+}
+
 clock_time_t clock_time(void)
 {
     clock_time_t now;

@@ -14,29 +14,52 @@ static bool needs_io_clock(void)
     return bit_is_set(EIMSK, INT6) || TCCR3B != 0 || uart_vigil != 0 || eeprom_busy();
 }
 
+/* Interrupts are off before and after. */
+static void doze(void)
+{
+    sleep_enable();
+    /* The instruction after sei runs before any interrupt, so none can slip in between. */
+    __asm__ volatile("sei\n\tsleep" ::: "memory");
+    sleep_disable();
+    cli();
+}
+
+/* Most of the radio's interrupts leave nothing for the main loop. Only the clock's ends a timer. */
+static void sleep_lightly(clock_time_t until)
+{
+    uint8_t lap = clock_lap();
+    clock_wake_at(until);
+    set_sleep_mode(SLEEP_MODE_IDLE);
+    do {
+        doze();
+    } while (TCCR3B != 0 && clock_lap() == lap && process_nevents() == 0);
+}
+
+static void sleep_deeply(clock_time_t until)
+{
+    uint8_t uart = UCSR0B;
+    clock_wake_at(until - CLOCK_WAKE_UP);
+    set_sleep_mode(SLEEP_MODE_PWR_SAVE);
+    UCSR0B = uart & ~_BV(RXCIE0); /* input is lost, on purpose */
+    doze();
+    UCSR0B = uart;
+}
+
 void sleep_if_idle(void)
 {
     bool light = needs_io_clock();
-    if (light) {
-        set_sleep_mode(SLEEP_MODE_IDLE);
-    } else {
+    if (!light) {
         uart_drain();
-        set_sleep_mode(SLEEP_MODE_PWR_SAVE);
     }
     cli();
     clock_time_t now = clock_time();
     clock_time_t next = etimer_pending() ? etimer_next_expiration_time() : now + CLOCK_SECOND;
     if (process_nevents() == 0 && CLOCK_LT(now, next) && light == needs_io_clock()) {
-        clock_wake_at(next);
-        uint8_t uart = UCSR0B;
-        if (!light) {
-            UCSR0B = uart & ~_BV(RXCIE0); /* input is lost, on purpose */
+        if (light || next - now <= CLOCK_NEAR) {
+            sleep_lightly(next);
+        } else {
+            sleep_deeply(next);
         }
-        sleep_enable();
-        /* The instruction after sei runs before any interrupt, so none can slip in between. */
-        __asm__ volatile("sei\n\tsleep" ::: "memory");
-        sleep_disable();
-        UCSR0B = uart;
     }
     sei();
 }

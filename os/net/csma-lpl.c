@@ -18,12 +18,13 @@
 enum {
     WHOLE_PERIOD = RADIO_DUTY_PERIOD + 6, /* and a check, by a CPU that has to wake first */
     LEAD = 3,                             /* from a train's start to its first copy */
-    TAIL = 24,                            /* for lost copies, or a receiver whose inbox is full */
-    MAX_DRIFT = 40
+    TAIL = 24                             /* for lost copies, or a receiver whose inbox is full */
 };
 
 enum {
-    AGE_SHIFT = 15, /* ages count in 32 s, in which two crystals 30 ppm apart drift by a tick */
+    AGE_SHIFT =
+        14, /* ages count in 16 s, in which crystals off by 40 ppm part by up to 1.3 ticks */
+    MAX_AGE = 30,
     KNOWN = 0x80,
     DOUBLINGS = 3,
     BROADCAST_TRAINS = 3
@@ -84,9 +85,9 @@ void csma_send_first(void)
 
     uint8_t tag = receiver_tag();
     const struct wake_up *entry = look_up(tag);
-    uint8_t drift = (uint8_t)(now >> AGE_SHIFT) - entry->learned;
+    uint8_t age = (uint8_t)(now >> AGE_SHIFT) - entry->learned;
     train->duration = WHOLE_PERIOD;
-    if (is_unicast() && entry->tag == tag && (entry->phase & KNOWN) && drift <= MAX_DRIFT &&
+    if (is_unicast() && entry->tag == tag && (entry->phase & KNOWN) && age <= MAX_AGE &&
         csma_queue.transmissions % 4 != 2 &&
         csma_queue.transmissions + 1 < csma_queue.first.max_transmissions) {
         uint16_t awake = train->awake_until - (uint16_t)now;
@@ -94,6 +95,7 @@ void csma_send_first(void)
         if (entry == wake_ups && awake >= LEAD && awake <= RADIO_DUTY_LONG_STAY) {
             start = now;
         } else {
+            uint8_t drift = age + age / 2;
             /* The random tick parts two senders that would otherwise always start together. */
             uint8_t early = LEAD + drift + (random >> 15);
             start += (uint8_t)(entry->phase - early - start) % RADIO_DUTY_PERIOD;

@@ -122,6 +122,19 @@ def test_on_the_same_medium_the_engines_write_the_same_bytes(cooja, tmp_path):
     assert theirs == ours
 
 
+def test_the_room_reaches_the_motes(cooja, tmp_path):
+    logs = set()
+    for flags, keyed in [
+        (("--drift", 0), 1),
+        (("--drift", 500), 1),
+        (("--noise", save(tmp_path, "-5\n", "din.txt")), 0),
+    ]:
+        cooja.succeed("sim", PAIR_CSC, "--duration", 20, *flags)
+        assert summary(cooja.out)["links_keyed"] == keyed
+        logs.add((cooja.out / "serial.log").read_text())
+    assert len(logs) == 3
+
+
 def test_a_baseline_runs_and_its_key_is_found(cooja):
     cooja.succeed("sim", PAIR_CSC, "--security", "shared-key", "--duration", 15)
     assert summary(cooja.out)["delivery"]["delivered"] >= 8 and not good_handshakes(cooja.out)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from motekey.emulator import HZ, FaultError, Mote
+from motekey.emulator import HZ, FaultError, Mote, Room
 from support.firmware import ALWAYS_ON, BOOT, Bench, eeproms, image
 
 
@@ -50,7 +50,7 @@ def test_the_radio_s_checks_cost_the_clock_no_time():
 
 
 def test_the_clock_keeps_time_through_an_hour_of_sleep():
-    bench = Bench("sleeper", {1: b""})
+    bench = Bench("sleeper", {1: b""}, room=Room(drift_ppm=0))  # a perfect crystal
     seconds = [line for line in bench.run(3606) if line.data.startswith(b"second")]
     assert len(seconds) > 3600
     for count, line in enumerate(seconds):

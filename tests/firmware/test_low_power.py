@@ -131,11 +131,11 @@ def test_the_threshold_follows_the_noise():
         return on_share(mote.meter - before, seconds)
 
     share(-100, 140)
-    assert share(-88, 2) > 0.08
+    assert share(-88, 2) > 0.05  # each check hunts for 7 ms
     share(-88, 8)
     assert share(-88, 10) < 0.025  # with a beacon, perhaps
     share(-100, 2)
-    assert share(-95, 1) > 0.08
+    assert share(-95, 0.25) > 0.05  # back at the lowest, until two false alarms raise it
 
 
 def test_switching_the_mac_off_stops_the_checks(node):

@@ -9,6 +9,7 @@ from scipy import special, stats
 from motekey.common.errors import MotekeyError
 from motekey.emulator import Network, with_fcs
 from motekey.emulator.media import ConstantLoss, DirectedGraph, Edge, LogisticLoss, Move, Movement
+from motekey.emulator.room import NO_NOISE, Room
 from support.stations import heard, station
 
 SEEDS = range(8)
@@ -18,7 +19,7 @@ def shares(medium, places):
     """Of 2,000 frames from node 1 at the origin, at listeners 2, 3, ..."""
     counts = []
     for seed in SEEDS:
-        net = Network(medium, seed)
+        net = Network(medium, seed, room=Room(NO_NOISE))  # so that only the medium loses any
         station(net, (0, 0), frames=250)
         listeners = [station(net, place) for place in places]
         net.run(1)

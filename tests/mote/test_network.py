@@ -8,6 +8,7 @@ import pytest
 
 from motekey.common.errors import MotekeyError
 from motekey.emulator import HZ, FaultError, Medium, Mote, Network, with_fcs
+from motekey.emulator.room import NO_NOISE, Room
 from support.motes import noted, program
 from support.stations import heard, station
 
@@ -70,9 +71,8 @@ def test_senders_do_not_hear_each_other():
 
 def test_signal_strength_over_time():
     main = """radio_on(); listen();
-        for (;;) { int8_t r = fetch(RSSI); if (r < -53) r = -55; /* the floor jitters by 1 dB */
-                   if (r != last) note(45 - (last = r)); }"""
-    net = Network()
+        for (;;) { int8_t r = fetch(RSSI); if (r != last) note(45 - (last = r)); }"""
+    net = Network(room=Room(NO_NOISE))
     listener = net.add(9, program(main, "int8_t last;"))
     net.run(0.01)
     for x in (10, 75):
@@ -82,7 +82,7 @@ def test_signal_strength_over_time():
 
 
 def lossy(medium, seed):
-    net = Network(medium, seed)
+    net = Network(medium, seed, room=Room(NO_NOISE))  # so that only the medium loses any
     station(net, (0, 0), frames=250)
     listeners = [station(net, place) for place in [(25, 0), (50, 0), (0, 50)]]
     net.run(1)

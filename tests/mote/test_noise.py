@@ -43,14 +43,6 @@ def test_the_crystal_starts_within_a_second_and_never_at_the_same_time():
     assert len(starts) == 20 and all(0.2 < time < 0.91 for time in starts)
 
 
-def test_the_noise_floor_jitters():
-    main = """radio_on(); listen(); await(RSSI_VALID);
-        for (int i = 0; i < 30; i++) { note(45 - (int8_t)fetch(RSSI)); _delay_us(128); }"""
-    mote = start(main)
-    mote.run(0.1)
-    assert set(noted(mote)) == {99, 100, 101}
-
-
 @pytest.mark.parametrize(("volts", "counts"), [(2.7, 0x1CF), (3.3, 379)])
 def test_the_bandgap_tells_the_supply(volts, counts):
     """TinyOS has 0x1cf for 2.7 V (tosboot), and 1223 * 1024 / counts for millivolts (VoltageP)."""

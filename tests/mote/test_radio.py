@@ -21,8 +21,7 @@ def hear(mote, *frames, dbm=-45):
     """Plays frames 6 ms apart, and gives the program's notes."""
     for i, frame in enumerate(frames):
         mote.run(LISTENING + 0.006 * i)
-        mote.signal(dbm)
-        mote.receive(frame)
+        mote.receive(frame, dbm)
     mote.run(0.2)
     return noted(mote)
 
@@ -130,14 +129,14 @@ def test_turning_off_cuts_a_transmission():
     assert not mote.radio_is_on
 
 
-def test_cca_has_a_threshold_and_hysteresis():
+def test_cca_is_clear_only_below_the_threshold_less_the_hysteresis():
     mote = start("radio_on(); listen(); uart_on(); for (;;) { get(); note(CCA); }")
-    for i, dbm in enumerate([-100, -78, -77, -79, -80]):
+    for i, dbm in enumerate([-80, -79, -77, -79, -80]):
         mote.run(LISTENING + i / 1000)
         mote.signal(dbm)
         mote.serial_write(b"?")
     mote.run(0.1)
-    assert noted(mote) == [1, 1, 0, 0, 1]
+    assert noted(mote) == [1, 0, 0, 0, 1]
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_timer1_stands_still_in_power_save_but_not_in_idle():
         doze(SLEEP_MODE_PWR_SAVE); note(TCNT1); doze(SLEEP_MODE_IDLE); note(TCNT1);"""
     deep, light = notes(main, "EMPTY_INTERRUPT(TIMER0_OVF_vect)")
     assert deep <= 1
-    assert light - deep == pytest.approx(256 * TOSC / 1024, abs=1)
+    assert light - deep == pytest.approx((256 * TOSC - 16384) / 1024, abs=1)  # less the wake-up
 
 
 def test_a_ctc_match_is_not_an_overflow():

@@ -86,7 +86,7 @@ def test_a_short_table_still_adds_up():
 
 def test_a_handshake_adds_up_to_what_the_simulator_charges(tmp_path):
     reports = json.loads(output("profile", "handshake", "--json"))
-    output("sim", SCENARIO, "--out", tmp_path)
+    output("sim", SCENARIO, "--out", tmp_path, "--drift", 0)  # exact cycles, as the profiler has
     with (tmp_path / "handshakes.csv").open() as file:
         first = next(csv.DictReader(file))
     assert [report["role"] for report in reports] == ["initiator", "responder"]

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 from motekey import cli, emulator
 from motekey.emulator.mote import _FAULT_KINDS
+from motekey.emulator.room import Noise
 from motekey.sim import cooja
 from motekey.sim.scenario import read as read_scenario
 
@@ -52,6 +53,11 @@ def run(network, until_ns):
 def answer(network, request, number, *more):
     if request == "run":
         return run(network, int(number))
+    if request == "room":
+        noise = Noise("", bytes.fromhex(more[0].strip("-")))
+        for node in network.nodes.values():
+            node.enter(emulator.Room(noise, int(number) / 1000))
+        return "ok"
     node = network.nodes[int(number)]
     answers = {
         "meter": lambda: " ".join(map(str, node.meter.cycles)),

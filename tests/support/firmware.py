@@ -48,8 +48,10 @@ def plain_frame(sequence, to=1, pan=DEFAULT_PAN_ID, ack=True, size=30):
 class Bench:
     """Nodes in rows of `width`, all running one application."""
 
-    def __init__(self, app, contents, width=3, medium=None, defines=(), suite="p256"):
-        self.network = Network(medium, seed=1)
+    def __init__(
+        self, app, contents, width=3, medium=None, defines=(), suite="p256", room=None, seed=1
+    ):
+        self.network = Network(medium, seed, room=room)
         self.nodes = self.network.nodes
         self.lines = []
         self.frames = []

@@ -8,7 +8,7 @@ import pytest
 from motekey.common.toolchain import ROOT
 
 
-def shared_json(name):
+def shared_file(name):
     """A file of ../shared/data. Without it the test is skipped, or in CI fails."""
     path = ROOT.parent / "shared" / "data" / name
     if not path.is_file():
@@ -16,4 +16,8 @@ def shared_json(name):
         if os.environ.get("CI", "").lower() not in ("", "0", "false"):
             pytest.fail(reason)
         pytest.skip(reason)
-    return json.loads(path.read_text())
+    return path
+
+
+def shared_json(name):
+    return json.loads(shared_file(name).read_text())

@@ -3,6 +3,9 @@
  *
  * A part acts when the processor touches one of its registers (its `_attach` installs the handlers)
  * or when one of its alarms comes due. Nothing is ticked, so a sleeping mote costs nothing.
+ *
+ * Times in here are cycles of the mote's own crystal. Those of mote.h, and the meter's, are the
+ * host's: `host_time` and `own_time` turn one into the other.
  */
 #ifndef MOTE_BOARD_H
 #define MOTE_BOARD_H
@@ -11,6 +14,7 @@
 
 #include "tools/mote/cc2420.h"
 #include "tools/mote/core.h"
+#include "tools/mote/drift.h"
 #include "tools/mote/registers.h"
 
 #define TIMERS          4
@@ -23,6 +27,7 @@
 /* Of alarms due together, the first here goes first. */
 enum alarm {
     ALARM_BOOT,
+    ALARM_WAKE,
     ALARM_TIMER0, /* to Timer3 */
     ALARM_TIMER0_LATCH = ALARM_TIMER0 + TIMERS,
     ALARM_RADIO,
@@ -62,7 +67,8 @@ enum noise_source {
     NOISE_RADIO,
     NOISE_CRYSTAL,
     NOISE_RAM_BIAS,
-    NOISE_RAM_FLIPS
+    NOISE_RAM_FLIPS,
+    NOISE_DRIFT
 };
 
 #define METER_STOPPED MOTE_COUNTERS
@@ -122,6 +128,9 @@ struct mote {
     enum cpu_mode mode;
     uint32_t events;
     uint8_t reset_cause; /* MCUCSR at the next boot */
+    uint64_t boot_at;    /* in the host's time */
+    drift host_clock;    /* both follow the CPU's crystal */
+    drift slow_crystal;
 
     uint64_t until; /* these two are those of the mote_run under way */
     uint32_t stop_on;
@@ -146,6 +155,8 @@ struct mote {
         uint64_t seed, boots;
         uint64_t crystal_start;
         bool crystal_is_set;
+        const int8_t *trace; /* NULL: the quiet room */
+        uint32_t trace_len, trace_start;
     } noise;
     struct {
         uint64_t conversions;
@@ -195,6 +206,16 @@ static inline uint64_t board_now(const mote *m)
     return m->ringing != MOTE_NEVER ? m->ringing : m->core.avr.cycle;
 }
 
+static inline uint64_t host_time(const mote *m, uint64_t own)
+{
+    return drift_follow(&m->host_clock, own);
+}
+
+static inline uint64_t own_time(const mote *m, uint64_t host)
+{
+    return drift_reach(&m->host_clock, host);
+}
+
 static inline void board_tell_host(mote *m, uint32_t events)
 {
     m->events |= events;
@@ -221,12 +242,14 @@ void meter_switch(mote *m, enum load load, unsigned counter);
 uint64_t noise_at(const mote *m, enum noise_source source, uint64_t index);
 void noise_fill_ram(mote *m);
 uint64_t noise_crystal_start(const mote *m); /* cycles until its first edge */
+int noise_dbm(const mote *m);                /* on the air, now */
 
 void interrupts_refresh(mote *m);
 void interrupts_take(mote *m);
 
 void sleep_enter(mote *m);
 void sleep_wake(mote *m); /* an interrupt is pending */
+void sleep_end(mote *m);
 void sleep_missed(mote *m, const char *source);
 bool sleep_stops_io_clock(const mote *m);
 bool sleep_stops_timer0(const mote *m);

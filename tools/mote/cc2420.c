@@ -225,16 +225,18 @@ bool cc2420_rssi_is_valid(const mote *m)
 
 int8_t cc2420_rssi(const mote *m)
 {
-    return (int8_t)(m->signal_dbm - CC2420_RSSI_OFFSET);
+    int noise = noise_dbm(m);
+
+    return (int8_t)((noise > m->signal_dbm ? noise : m->signal_dbm) - CC2420_RSSI_OFFSET);
 }
 
-/* Busy at CCA_THR and above; clear again below CCA_THR - CCA_HYST. */
+/* The data sheet promises a clear channel only below CCA_THR - CCA_HYST. */
 static bool energy_is_high(const mote *m)
 {
     int threshold = (int8_t)(m->radio.registers[RSSI] >> 8);
     int hysteresis = m->radio.registers[MDMCTRL0] >> 8 & 7;
 
-    return cc2420_rssi(m) >= (m->radio.energy_is_high ? threshold - hysteresis : threshold);
+    return cc2420_rssi(m) >= threshold - hysteresis;
 }
 
 static bool channel_is_clear(const mote *m)
@@ -341,7 +343,7 @@ uint32_t mote_radio_power(const mote *m)
 
 uint64_t mote_radio_tx_start(const mote *m)
 {
-    return m->radio.tx.start;
+    return host_time(m, m->radio.tx.start);
 }
 
 uint32_t mote_radio_tx_frame(const mote *m, uint8_t bytes[MOTE_FRAME_SIZE])
@@ -353,5 +355,4 @@ uint32_t mote_radio_tx_frame(const mote *m, uint8_t bytes[MOTE_FRAME_SIZE])
 void mote_radio_signal(mote *m, int32_t dbm)
 {
     m->signal_dbm = dbm < MOTE_QUIET_DBM ? MOTE_QUIET_DBM : dbm > 0 ? 0 : dbm;
-    m->radio.energy_is_high = cc2420_rssi_is_valid(m) && energy_is_high(m);
 }

@@ -79,8 +79,7 @@ typedef struct {
     bool is_selected;
     uint64_t regulator_ready_at;
     uint64_t listening_from;
-    bool energy_is_high; /* the CCA comparator, which has hysteresis */
-    uint8_t channel;     /* as of the last calibration */
+    uint8_t channel; /* as of the last calibration */
     uint16_t registers[CC2420_ADDRESSES];
     uint8_t ram[CC2420_RAM_SIZE];
 

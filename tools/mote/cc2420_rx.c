@@ -7,6 +7,10 @@
 #define CRC_OK    0x80
 #define GARBLE    0x55
 
+/* A frame must be this far above the noise. The data sheet's sensitivity, -95 dBm, is as far above
+ * the -97 dBm that a quiet room stays within. */
+#define NOISE_MARGIN_DB 2
+
 enum {
     TYPE_MASK = 0x07, /* of the first frame control byte */
     TYPE_BEACON = 0,
@@ -178,13 +182,16 @@ void cc2420_rx_alarm(mote *m)
 {
     cc2420 *radio = &m->radio;
 
+    if (!radio->frame.sfd_seen)
+        radio->frame.rssi = (int8_t)(m->signal_dbm - CC2420_RSSI_OFFSET);
+    if (radio->frame.rssi + CC2420_RSSI_OFFSET < noise_dbm(m) + NOISE_MARGIN_DB)
+        radio->frame.is_spoilt = true;
     if (radio->frame.sfd_seen) {
         take_byte(m);
     } else if (radio->frame.is_spoilt) {
         cc2420_rx_abort(m);
     } else {
         radio->frame.sfd_seen = true;
-        radio->frame.rssi = cc2420_rssi(m);
     }
     if (radio->frame.is_active)
         alarm_set(m, ALARM_RADIO_RX, radio->frame.start + CC2420_AIR_TIME(radio->frame.taken + 1));

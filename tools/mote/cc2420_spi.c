@@ -33,14 +33,6 @@ void cc2420_reset_registers(cc2420 *radio)
     memcpy(radio->registers, defaults, sizeof defaults);
 }
 
-/* A quiet channel reads a dB more or less, anew for each 8 symbols that the chip averages. */
-static int floor_jitter(const mote *m)
-{
-    if (m->signal_dbm != MOTE_QUIET_DBM)
-        return 0;
-    return (int)(noise_at(m, NOISE_RADIO, board_now(m) / CC2420_RSSI_AVERAGING) % 3) - 1;
-}
-
 static uint8_t status(const mote *m)
 {
     const cc2420 *radio = &m->radio;
@@ -81,8 +73,7 @@ static uint16_t read_register(const mote *m, unsigned address)
     switch (address) {
     case RSSI:
         return (value & 0xff00) |
-               (cc2420_rssi_is_valid(m) ? (uint8_t)(cc2420_rssi(m) + floor_jitter(m))
-                                        : RSSI_INVALID);
+               (cc2420_rssi_is_valid(m) ? (uint8_t)cc2420_rssi(m) : RSSI_INVALID);
     case FSCTRL:
         return (uint16_t)((value & ~LOCK_STATUS) | (cc2420_is_locked(m) ? LOCK_STATUS : 0));
     case FSMSTATE:

@@ -5,7 +5,7 @@
 
 void meter_switch(mote *m, enum load load, unsigned counter)
 {
-    uint64_t now = board_now(m);
+    uint64_t now = host_time(m, board_now(m));
 
     m->meter.cycles[m->meter.counter[load]] += now - m->meter.since[load];
     m->meter.since[load] = now;

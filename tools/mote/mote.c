@@ -95,7 +95,8 @@ void mote_power_cycle(mote *m, uint64_t off_cycles)
     core_reset(&m->core);
     noise_fill_ram(m);
     m->reset_cause = PORF;
-    alarm_set(m, ALARM_BOOT, off_cycles < MOTE_NEVER - now ? now + off_cycles : MOTE_NEVER);
+    m->boot_at = off_cycles < MOTE_NEVER - now ? now + off_cycles : MOTE_NEVER;
+    alarm_set(m, ALARM_BOOT, off_cycles ? own_time(m, m->boot_at) : m->core.avr.cycle);
 }
 
 void mote_brown_out(mote *m, uint64_t off_cycles)
@@ -144,6 +145,7 @@ mote *mote_new(mote_image *image, uint64_t seed)
     m->signal_dbm = MOTE_QUIET_DBM;
     m->radio.channel = CC2420_FIRST_CHANNEL;
     mote_power_cycle(m, 0);
+    mote_set_drift(m, MOTE_DRIFT_PPB);
     memset(m->eeprom, 0xff, sizeof m->eeprom);
     return m;
 }
@@ -157,6 +159,7 @@ static void ring_next_alarm(mote *m)
 {
     static void (*const handlers[ALARMS])(mote *) = {
         [ALARM_BOOT] = boot,
+        [ALARM_WAKE] = sleep_end,
         [ALARM_TIMER0_LATCH] = timers_latch_alarm,
         [ALARM_RADIO] = cc2420_alarm,
         [ALARM_RADIO_RX] = cc2420_rx_alarm,
@@ -190,7 +193,7 @@ static void execute(mote *m, uint64_t cycles)
 
 uint32_t mote_run(mote *m, uint64_t until, uint32_t stop_on)
 {
-    m->until = until;
+    m->until = until = own_time(m, until);
     m->stop_on = stop_on;
     while (!m->core.fault) {
         uint64_t now = m->core.avr.cycle;
@@ -221,7 +224,7 @@ uint32_t mote_run(mote *m, uint64_t until, uint32_t stop_on)
 
 uint64_t mote_time(const mote *m)
 {
-    return m->core.avr.cycle;
+    return host_time(m, m->core.avr.cycle);
 }
 
 uint64_t mote_next_wakeup(const mote *m)
@@ -230,7 +233,7 @@ uint64_t mote_next_wakeup(const mote *m)
         return MOTE_NEVER;
     if (m->mode == CPU_AWAKE || m->io.pending_is_stale || m->events)
         return mote_time(m);
-    return m->next_alarm;
+    return host_time(m, m->next_alarm);
 }
 
 uint32_t mote_fault(const mote *m)

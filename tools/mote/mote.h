@@ -2,9 +2,9 @@
  * One emulated MICAz: an ATmega128, a CC2420, three LEDs and a meter.
  *
  * The interface is flat (integers, byte arrays, opaque pointers, no callbacks), so that any
- * foreign-function interface can drive it. Times are CPU cycles since mote_new. Whatever a host
- * tells a mote takes effect at mote_time. An image and the motes that share it belong to one
- * thread.
+ * foreign-function interface can drive it. Times are cycles of an exact MOTE_HZ since mote_new,
+ * whatever the mote's own crystal does. Whatever a host tells a mote takes effect at mote_time. An
+ * image and the motes that share it belong to one thread.
  */
 #ifndef MOTE_MOTE_H
 #define MOTE_MOTE_H
@@ -20,6 +20,7 @@
 #define MOTE_LINE_SIZE   1024u /* console output that is held, and so the longest line */
 #define MOTE_FRAME_SIZE  128u  /* the length byte and up to 127 more */
 #define MOTE_QUIET_DBM   (-100)
+#define MOTE_DRIFT_PPB   20000u
 
 /* Rounded to the nearest cycle. */
 #define MOTE_MICROSECONDS(us) (((uint64_t)(us) * (MOTE_HZ / 100) + 5000) / 10000)
@@ -100,6 +101,18 @@ void mote_set_supply(mote *m, uint32_t millivolts);
 void mote_set_crystal_start(mote *m, uint64_t cycles);
 
 /*
+ * Each of the two crystals gets an error of its own, of up to `ppb` parts in 10^9 either way.
+ * MOTE_DRIFT_PPB until set, which must be before the mote runs.
+ */
+void mote_set_drift(mote *m, uint32_t ppb);
+
+/*
+ * The noise on the air: `len` values in dBm, a millisecond each, which repeat from a place that the
+ * seed decides. They must outlive the mote. Until set, or with a `len` of 0, a quiet room's.
+ */
+void mote_set_noise(mote *m, const int8_t *dbm, uint32_t len);
+
+/*
  * Runs until the time `until` (an instruction is finished, so it may end a few cycles later), a
  * fault, or an event in `stop_on`. Returns all the events since the last call. How a run is cut
  * into calls makes no difference to it.
@@ -144,14 +157,14 @@ uint64_t mote_radio_tx_start(const mote *m);
 /* What follows the SFD: the length byte, then the frame with its FCS. Short after an underflow. */
 uint32_t mote_radio_tx_frame(const mote *m, uint8_t bytes[MOTE_FRAME_SIZE]);
 
-/* The strength of whatever is on the mote's channel, for RSSI and CCA. */
+/* The strength of what is sent on the mote's channel. RSSI and CCA see it, or else the noise. */
 void mote_radio_signal(mote *m, int32_t dbm);
 
 /*
  * A preamble starts now. Returns 0 if the radio will not take the frame: it is off, sending or
  * receiving another. Otherwise give it the bytes that follow the SFD, in one piece or several. The
  * radio takes them at its own pace, the first after 192 us and then one every 32 us; one that is
- * late spoils the frame.
+ * late spoils the frame. So does noise that comes near the frame's signal.
  */
 uint32_t mote_radio_rx_begin(mote *m);
 void mote_radio_rx_bytes(mote *m, const uint8_t *bytes, uint32_t len);

@@ -7,6 +7,7 @@
 #include "tools/mote/board.h"
 
 #define WAKE_CYCLES    4
+#define CRYSTAL_START  16384 /* with the usual fuses */
 #define TIMER0_VECTORS (1u << VECTOR_TIMER0_COMP | 1u << VECTOR_TIMER0_OVF)
 #define TIMER0_MASKS   0x03 /* of TIMSK */
 
@@ -100,12 +101,20 @@ static const char *name_of(uint32_t vectors)
 
 void sleep_wake(mote *m)
 {
+    if (alarm_is_set(m, ALARM_WAKE))
+        return;
+    if (!(m->io.pending & vectors_that_wake(m)))
+        sleep_missed(m, name_of(m->io.pending));
+    else if (m->mode == CPU_POWER_SAVE || m->mode == CPU_POWER_DOWN)
+        alarm_set(m, ALARM_WAKE, board_now(m) + CRYSTAL_START);
+    else
+        sleep_end(m);
+}
+
+void sleep_end(mote *m)
+{
     bool was_deep = m->mode != CPU_IDLE;
 
-    if (!(m->io.pending & vectors_that_wake(m))) {
-        sleep_missed(m, name_of(m->io.pending));
-        return;
-    }
     m->mode = CPU_AWAKE;
     meter_switch(m, LOAD_CPU, MOTE_CPU_ACTIVE);
     if (was_deep) {

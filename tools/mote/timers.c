@@ -88,13 +88,28 @@ static uint32_t period_of(const mote *m, unsigned index)
     return timer0[select] * (REG(m, ASSR) & AS0 ? TOSC_CYCLES : 1);
 }
 
-/* Whole periods from the origin to `time`. Each is a power of two, of cycles or of the crystal's.
- */
-static uint64_t ticks_at(const timer *t, uint64_t time, uint32_t period)
+/* A period is a power of two, of the CPU's cycles or of the slow crystal's. */
+static bool is_slow(uint32_t period)
 {
-    uint64_t ticks = (time - t->origin) >> __builtin_ctz(period);
+    return period & (period - 1);
+}
 
-    return period & (period - 1) ? ticks / TOSC_CYCLES : ticks;
+/* Whole periods from the origin to `time`. */
+static uint64_t ticks_at(const mote *m, const timer *t, uint64_t time, uint32_t period)
+{
+    if (!is_slow(period))
+        return (time - t->origin) >> __builtin_ctz(period);
+    return (drift_follow(&m->slow_crystal, time - t->origin) >> __builtin_ctz(period)) /
+           TOSC_CYCLES;
+}
+
+/* When `ticks` more have come after `time`. */
+static uint64_t time_after(const mote *m, const timer *t, uint64_t time, uint32_t period,
+                           uint32_t ticks)
+{
+    uint64_t cycles = (ticks_at(m, t, time, period) + ticks) * period;
+
+    return t->origin + (is_slow(period) ? drift_reach(&m->slow_crystal, cycles) : cycles);
 }
 
 static void raise_flags(mote *m, unsigned flags)
@@ -168,7 +183,7 @@ FOR_ONE_TIMER void catch_up_one(mote *m, unsigned index)
     if (t->frozen || now <= t->synced)
         return;
 
-    uint64_t ticks = period ? ticks_at(t, now, period) - ticks_at(t, t->synced, period) : 0;
+    uint64_t ticks = period ? ticks_at(m, t, now, period) - ticks_at(m, t, t->synced, period) : 0;
 
     t->synced = now;
     if (!ticks)
@@ -217,8 +232,7 @@ FOR_ONE_TIMER void schedule_one(mote *m, unsigned index)
             ticks = due < ticks ? due : ticks;
         }
     alarm_set(m, ALARM_TIMER0 + index,
-              ticks == NO_TICK ? MOTE_NEVER
-                               : t->origin + (ticks_at(t, t->synced, period) + ticks) * period);
+              ticks == NO_TICK ? MOTE_NEVER : time_after(m, t, t->synced, period, ticks));
 }
 
 /* The timer must be up to date. */
@@ -366,8 +380,7 @@ ON_WRITE(write_timer0)
 
     uint64_t now = board_now(m) > m->io.crystal_from ? board_now(m) : m->io.crystal_from;
 
-    m->io.timer0_latch[bit].at =
-        now - (now - m->io.timers[0].origin) % TOSC_CYCLES + 2 * TOSC_CYCLES;
+    m->io.timer0_latch[bit].at = time_after(m, &m->io.timers[0], now, TOSC_CYCLES, 2);
     m->io.timer0_latch[bit].value = value;
     REG(m, ASSR) |= (uint8_t)(1u << bit);
     timers_latch_alarm(m);

@@ -12,7 +12,9 @@ from typing import Any
 
 from motekey import baselines
 from motekey.common.errors import MotekeyError
+from motekey.emulator.room import DEFAULT_DRIFT_PPM
 from motekey.sim import builtin, outputs, plan, scenario
+from motekey.sim.noise import read as read_noise
 from motekey.sim.record import SECOND, Event, Line
 from motekey.sim.recorder import Recording
 from motekey.sim.results import Results
@@ -39,6 +41,8 @@ class Simulation:
         sent_pattern: str | None = None,
         received_pattern: str | None = None,
         sink: int | None = None,
+        noise: str | PathLike[str] = "quiet",
+        drift: float = DEFAULT_DRIFT_PPM,
     ) -> None:
         options = plan.Options(
             app=app,
@@ -49,6 +53,8 @@ class Simulation:
             sent_pattern=sent_pattern,
             received_pattern=received_pattern,
             sink=sink,
+            noise=read_noise(noise if isinstance(noise, str) else Path(noise)),
+            drift_ppm=float(drift),
             duration_s=scenario.MAX_DURATION_S,
         )
         read = scenario.read(Path(file))

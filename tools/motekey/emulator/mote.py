@@ -14,6 +14,7 @@ from motekey.emulator import native
 from motekey.emulator.energy import STATES, Meter
 from motekey.emulator.native import EEPROM_SIZE, HZ, library
 from motekey.emulator.profile import Profile
+from motekey.emulator.room import Room
 
 _FAULT_KINDS = (  # enum mote_fault_kind
     "none",
@@ -93,6 +94,12 @@ class Board(ABC):
     @abstractmethod
     def _mote(self) -> int:
         """The C pointer."""
+
+    def enter(self, room: Room) -> None:
+        """Only before it runs."""
+        self._noise = room.noise  # the mote reads it in place
+        library().mote_set_noise(self._mote, room.noise.dbm, len(room.noise.dbm))
+        library().mote_set_drift(self._mote, room.drift_ppb)
 
     @property
     def time(self) -> float:
@@ -194,13 +201,19 @@ class Board(ABC):
 
 
 class Mote(Board):
-    """A mote alone, switched on at time 0. Its caller plays the radio medium."""
+    """A mote alone, switched on at time 0. Its caller plays the radio medium.
 
-    def __init__(self, image: Path | Image, eeprom: bytes = b"", seed: int = 0) -> None:
+    With no other clock to compare them to, its crystals are exact unless `room` says otherwise.
+    """
+
+    def __init__(
+        self, image: Path | Image, eeprom: bytes = b"", seed: int = 0, room: Room | None = None
+    ) -> None:
         super().__init__(1, image if isinstance(image, Image) else Image(image))
         self._flash = native.Flash(self.image)
         self._pointer = native.allocated(library().mote_new(self._flash.pointer, seed))
         weakref.finalize(self, library().mote_free, self._pointer)
+        self.enter(room or Room(drift_ppm=0))
         self.eeprom = eeprom
 
     @property
@@ -243,9 +256,13 @@ class Mote(Board):
         """Sets the strength of what is on the air."""
         library().mote_radio_signal(self._mote, dbm)
 
-    def receive(self, frame: bytes) -> bool:
-        """Starts the preamble of `frame`, which includes its FCS. False if the radio is deaf."""
+    def receive(self, frame: bytes, dbm: int = -45) -> bool:
+        """Starts the preamble of `frame`, which includes its FCS. False if the radio is deaf.
+
+        The signal stays at `dbm` afterwards.
+        """
         air = on_air(frame)
+        self.signal(dbm)
         if not library().mote_radio_rx_begin(self._mote):
             return False
         library().mote_radio_rx_bytes(self._mote, air, len(air))

@@ -29,6 +29,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "mote_brown_out": (None, c_void_p, c_uint64),
     "mote_set_supply": (None, c_void_p, c_uint32),
     "mote_set_crystal_start": (None, c_void_p, c_uint64),
+    "mote_set_drift": (None, c_void_p, c_uint32),
+    "mote_set_noise": (None, c_void_p, c_char_p, c_uint32),
     "mote_run": (c_uint32, c_void_p, c_uint64, c_uint32),
     "mote_time": (c_uint64, c_void_p),
     "mote_next_wakeup": (c_uint64, c_void_p),

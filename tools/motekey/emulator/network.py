@@ -13,6 +13,7 @@ from motekey.emulator import native
 from motekey.emulator.media import KINDS, AnyMedium, DirectedGraph, Medium, Movement, settings
 from motekey.emulator.mote import Board, on_air
 from motekey.emulator.native import HZ, library
+from motekey.emulator.room import Room
 
 _TIME, _LINE, _FAULT, _NO_MEMORY = range(4)  # enum network_stop
 _FRAMES_AT_ONCE = 64
@@ -50,9 +51,10 @@ def _position(coordinates: Sequence[float]) -> "ctypes.Array[ctypes.c_double]":
 
 
 class _Engine:
-    """Owns the C network. Its nodes keep it alive, and it their images."""
+    """Owns the C network. Its nodes keep it alive, and it their images and noise."""
 
-    def __init__(self, medium: AnyMedium, seed: int) -> None:
+    def __init__(self, medium: AnyMedium, seed: int, room: Room) -> None:
+        self.room = room
         record = native.MediumRecord(kind=KINDS.index(type(medium)), **settings(medium))
         record.success_ratio_tx = medium.success_ratio_tx  # a graph has no such setting
         parameters = ctypes.byref(record)
@@ -68,6 +70,7 @@ class Node(Board):
         super().__init__(node, image)
         self._engine = engine
         self._index = index
+        self.enter(engine.room)
 
     @property
     def _mote(self) -> int:
@@ -86,11 +89,15 @@ class Network:
     """Add the nodes, then run. The same seed gives the same run, however it is cut up."""
 
     def __init__(
-        self, medium: AnyMedium | None = None, seed: int = 0, movement: Movement | None = None
+        self,
+        medium: AnyMedium | None = None,
+        seed: int = 0,
+        movement: Movement | None = None,
+        room: Room | None = None,
     ) -> None:
         self._medium = medium or Medium()
         self._movement = movement or Movement()
-        self._engine = _Engine(self._medium, seed)
+        self._engine = _Engine(self._medium, seed, room or Room())
         self._order: list[Node] = []
         self._started = False
         self.nodes: dict[int, Node] = {}

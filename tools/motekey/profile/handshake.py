@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from motekey.common import toolchain
 from motekey.common.errors import MotekeyError
-from motekey.emulator import Network, Node
+from motekey.emulator import Network, Node, Room
 from motekey.emulator.profile import Cost
 from motekey.sim import plan, scenario
 from motekey.sim.record import OK, SECOND, parse_mark
@@ -70,7 +70,8 @@ def _follow(network: Network, watches: Mapping[int, _Watch]) -> list[Party]:
 def profile(options: plan.Options) -> list[Party]:
     """The initiator and the responder of the scenario's first handshake."""
     run = plan.prepare(scenario.read(SCENARIO), options)
-    network = Network(run.scenario.medium, run.seed % 2**64)
+    # Without drift, the meter's time is the processor's own count of cycles.
+    network = Network(run.scenario.medium, run.seed % 2**64, room=Room(drift_ppm=0))
     for node in run.nodes:
         network.add(node.id, node.image.path, node.position, node.eeprom, node.start_ns / SECOND)
     return _follow(network, {number: _Watch(node) for number, node in network.nodes.items()})

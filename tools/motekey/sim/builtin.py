@@ -18,7 +18,7 @@ def _ns(seconds: float) -> int:
 class Network:
     def __init__(self, plan: Plan) -> None:
         self._network = emulator.Network(
-            plan.scenario.medium, plan.seed % 2**64, plan.scenario.movement
+            plan.scenario.medium, plan.seed % 2**64, plan.scenario.movement, plan.room
         )
         self._nodes = self._network.nodes
         for node in plan.nodes:

@@ -8,7 +8,8 @@ import click
 from motekey.common import parameters, terminal
 from motekey.common.staging import write_new
 from motekey.emulator.energy import DEFAULT_TABLE
-from motekey.sim import display, plan, run, scenario
+from motekey.emulator.room import DEFAULT_DRIFT_PPM
+from motekey.sim import display, noise, plan, run, scenario
 from motekey.sim import options as shared
 from motekey.sim.demo import SCENARIO, Readings
 from motekey.sim.experiment_options import experiments, moments
@@ -22,6 +23,21 @@ _run_options = parameters.combined(
         type=float,
         metavar="SHARE",
         help="Replaces the scenario's share of frames that nobody receives, from 0 to 1.",
+    ),
+    click.option(
+        "--noise",
+        default="quiet",
+        metavar="quiet|none|FILE",
+        callback=lambda _context, _option, given: noise.read(given),
+        help="The noise on the air. A file has one dBm value a line, for 1 ms each, and repeats."
+        " By default quiet.",
+    ),
+    click.option(
+        "--drift",
+        "drift_ppm",
+        default=DEFAULT_DRIFT_PPM,
+        metavar="PPM",
+        help=f"Each crystal is off by up to this much. By default {DEFAULT_DRIFT_PPM:g}.",
     ),
     click.option(
         "--seed",

@@ -98,4 +98,6 @@ def start(plan: Plan) -> Iterator[Host]:
         _await_start(ours, log)
         assert process.stdin
         images = {node.id: node.image for node in plan.nodes}
-        yield RemoteMotes(process.stdin, answers, images, lambda: _why_lost(process, log))
+        motes = RemoteMotes(process.stdin, answers, images, lambda: _why_lost(process, log))
+        motes.enter(plan.room)
+        yield motes

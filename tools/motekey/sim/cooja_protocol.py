@@ -4,6 +4,7 @@ Cooja stands still except between `run` and the answer that ends it. Requests an
 of words; times are nanoseconds and bytes are hex. RecorderSession.java is the other end.
 
     (at the start)           ready
+    room PPB BYTES           ok; before any run, for all motes. BYTES is the noise, or - for quiet
     run TIME                 frame TIME NODE BYTES, any number of times, and then one of
                              line TIME NODE BYTES | fault TIME NODE KIND PC BYTES | time
     meter NODE               ok CYCLES...
@@ -67,6 +68,9 @@ class RemoteMotes:
         if words[0] != "ok":
             raise _unexpected(words)
         return words[1:]
+
+    def enter(self, room: emulator.Room) -> None:
+        self._ask("room", room.drift_ppb, room.noise.dbm.hex() or "-")
 
     def advance(self, until_ns: int) -> Iterator[RawLine | Frame]:
         self._request("run", until_ns)

@@ -15,6 +15,7 @@ from motekey.common.text import excerpt
 from motekey.elf import Image
 from motekey.emulator import Currents
 from motekey.emulator.media import DirectedGraph
+from motekey.emulator.room import DEFAULT_DRIFT_PPM, QUIET, Noise, Room
 from motekey.formats import identity
 from motekey.sim import defines, outsiders, patterns, revocations, schedule, sensors, type_settings
 from motekey.sim.record import SECOND
@@ -50,6 +51,8 @@ class Options:
     replays: Sequence[tuple[int, float, float | None]] = ()
     currents: Currents = field(default_factory=Currents.load)
     loss: float | None = None  # replaces the medium's 1 - success_ratio_tx
+    noise: Noise = QUIET
+    drift_ppm: float = DEFAULT_DRIFT_PPM
 
     @property
     def keying(self) -> type_settings.Keying:
@@ -89,6 +92,10 @@ class Plan:
     @property
     def is_baseline(self) -> bool:
         return self.options.security != baselines.MOTEKEY
+
+    @property
+    def room(self) -> Room:
+        return Room(self.options.noise, self.options.drift_ppm)
 
     def running(self, time_ns: int) -> set[int]:
         """The nodes that are on at a time, once all that is due then has been done."""
@@ -315,6 +322,7 @@ def prepare(scenario: Scenario, options: Options) -> Plan:
     patterns.given(options.sent_pattern, options.received_pattern)
     if options.sink not in (None, *(mote.id for mote in scenario.motes)):
         raise MotekeyError(f"--sink {options.sink}: the scenario has no such mote")
+    Room(options.noise, options.drift_ppm)  # checks the drift
     if options.loss is not None:
         scenario = with_loss(scenario, options.loss)
     duration_ns = _duration_ns(scenario, options)

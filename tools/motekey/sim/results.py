@@ -205,6 +205,8 @@ class Results:
             "security": plan.options.security,
             **keying_names(plan.scenario, plan.options),
             "seed": plan.seed,
+            "noise": plan.options.noise.name,
+            "drift_ppm": plan.options.drift_ppm,
             "not_modelled": list(plan.scenario.not_modelled),
             "duration_s": self.end.time_ns / SECOND,
             "nodes": len(meters),

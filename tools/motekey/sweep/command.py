@@ -10,6 +10,7 @@ import click
 from motekey.common import parameters, staging, terminal
 from motekey.common.errors import MotekeyError
 from motekey.common.text import excerpt
+from motekey.emulator.room import DEFAULT_DRIFT_PPM
 from motekey.sim import options as shared
 from motekey.sim import plan, scenario
 from motekey.suites import CHOICES
@@ -173,6 +174,20 @@ def _conclude(out: Path, outcomes: Mapping[Run, Outcome]) -> None:
     help="Shares of frames that nobody receives, such as 0,0.1. By default the scenario's own.",
 )
 @click.option(
+    "--noise",
+    "noises",
+    multiple=True,
+    metavar="NOISE,...",
+    help="The noise on the air, each quiet, none or a file. By default quiet.",
+)
+@click.option(
+    "--drift",
+    "drifts",
+    multiple=True,
+    metavar="PPM,...",
+    help=f"How far each crystal may be off. By default {DEFAULT_DRIFT_PPM:g}.",
+)
+@click.option(
     "--jobs",
     type=int,
     callback=parameters.bounded(int, 1, MAX_RUNS),
@@ -191,11 +206,13 @@ def sweep(
     credentials: Sequence[str],
     defines: Sequence[str],
     losses: Sequence[str],
+    noises: Sequence[str],
+    drifts: Sequence[str],
     jobs: int | None,
     scheduler: str | None,
     **options: Any,
 ) -> None:
-    """Compare scenarios, baselines, suites, build settings and losses over many seeds.
+    """Compare scenarios, baselines, suites, build settings, noise and losses over many seeds.
 
     Without --duration, a run lasts for its scenario's own time, or else for 1800 s.
 
@@ -205,8 +222,9 @@ def sweep(
         raise MotekeyError("--scheduler is empty: give an address such as tcp://HOST:8786")
     with terminal.attended():
         shares = [_loss(word) for word in variants.words(losses)]
+        rooms = variants.rooms(noises, drifts)
         kinds = variants.combinations(
-            plan.Options(**options), securities, suites, methods, credentials, defines
+            plan.Options(**options), securities, suites, methods, credentials, defines, rooms
         )
         cells = design.cells(files, kinds, shares)
         if (count := len(cells) * seeds) > MAX_RUNS:

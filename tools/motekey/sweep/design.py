@@ -61,7 +61,7 @@ class Cell:
     method: int | str | None  # as in summary.json
     credentials: str
     defines: tuple[str, ...]
-    varied: tuple[str, ...]  # in words, those of the last three that the sweep varies
+    varied: tuple[str, ...]  # in words, what the sweep varies of the last three, and the room
     inputs: Inputs = field(compare=False, repr=False)
 
     @property
@@ -132,6 +132,10 @@ def _varied(options: plan.Options, variants: Sequence[plan.Options]) -> tuple[st
     if any(other.credentials != options.credentials for other in alike):
         words.append(options.credentials)
     words += [d for d in options.defines if any(d not in other.defines for other in variants)]
+    if any(other.noise.name != options.noise.name for other in variants):
+        words.append(f"noise {options.noise.name}")
+    if any(other.drift_ppm != options.drift_ppm for other in variants):
+        words.append(f"drift {options.drift_ppm:.12g} ppm")
     return tuple(words)
 
 

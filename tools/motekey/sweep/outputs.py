@@ -34,6 +34,8 @@ def _node_columns(cell: Cell) -> dict[str, object]:
         "credentials": cell.credentials,
         "defines": defines,
         "security": cell.security,
+        "noise": as_cell(cell.inputs.options.noise.name),
+        "drift_ppm": f"{cell.inputs.options.drift_ppm:.12g}",
     }
 
 
@@ -114,6 +116,8 @@ def _page(rows: Sequence[Row], outcomes: Mapping[Run, Outcome]) -> str:
         has_baseline=any(not row.cell.suite for row in rows),
         defines=[d for d in rows[0].cell.defines if d not in rows[0].cell.varied],
         durations=durations(rows),
+        noises=sorted({row.cell.inputs.options.noise.name for row in rows}),
+        drifts=[f"{ppm:g}" for ppm in sorted({row.cell.inputs.options.drift_ppm for row in rows})],
         options=rows[0].cell.inputs.options,
     )
 

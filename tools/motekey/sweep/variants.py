@@ -1,4 +1,4 @@
-"""What a sweep varies in the nodes: security, suite, method, credentials and build settings."""
+"""What a sweep varies: the nodes' security, suite, method, credentials and build, and the room."""
 
 import itertools
 import math
@@ -9,7 +9,8 @@ from motekey.authority.simulation import CREDENTIALS
 from motekey.baselines import MOTEKEY, SECURITIES
 from motekey.common.errors import MotekeyError
 from motekey.common.text import excerpt
-from motekey.sim import plan
+from motekey.emulator.room import DEFAULT_DRIFT_PPM, QUIET, Noise, Room
+from motekey.sim import noise, plan
 
 MAX_VARIANTS = 1000  # each may need a build
 
@@ -40,6 +41,24 @@ def _settings(defines: Sequence[str]) -> list[list[str]]:
     return [[f"{name}={value}" for value in words(values)] for name, values in lists.items()]
 
 
+def _ppm(word: str) -> float:
+    try:
+        return float(word)
+    except ValueError:
+        raise MotekeyError(
+            f"--drift takes numbers such as 0,20,40, not '{excerpt(word)}'"
+        ) from None
+
+
+def rooms(noises: Sequence[str], drifts: Sequence[str]) -> list[Room]:
+    named: dict[str, Noise] = {}
+    for found in map(noise.read, words(noises)):
+        if named.setdefault(found.name, found) != found:
+            raise MotekeyError(f"--noise has two files named {found.name}: rename one")
+    ppms = dict.fromkeys(map(_ppm, words(drifts))) or [DEFAULT_DRIFT_PPM]
+    return [Room(each, ppm) for each in named.values() or [QUIET] for ppm in ppms]
+
+
 def combinations(
     common: plan.Options,
     securities: Sequence[str],
@@ -47,6 +66,7 @@ def combinations(
     methods: Sequence[str],
     credentials: Sequence[str],
     defines: Sequence[str],
+    places: Sequence[Room],
 ) -> list[plan.Options]:
     """From the options as they were typed. One that was not given is left to the scenario.
 
@@ -70,9 +90,9 @@ def combinations(
         for rest in (of_motekey if security == MOTEKEY else [("", "", "")])
     ]
     builds = _settings(defines)
-    if (count := len(stacks) * math.prod(map(len, builds))) > MAX_VARIANTS:
+    if (count := len(stacks) * len(places) * math.prod(map(len, builds))) > MAX_VARIANTS:
         raise MotekeyError(
-            f"{count} combinations of security, suite, method, credentials and --define"
+            f"{count} combinations of security, suite, method, credentials, room and --define"
             f" are over the limit of {MAX_VARIANTS}"
         )
     return [
@@ -83,7 +103,10 @@ def combinations(
             method=int(method) if method else None,
             credentials=kind,
             defines=settings,
+            noise=room.noise,
+            drift_ppm=room.drift_ppm,
         )
         for security, suite, method, kind in stacks
         for settings in itertools.product(*builds)
+        for room in places
     ]

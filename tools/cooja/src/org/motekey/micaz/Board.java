@@ -1,5 +1,6 @@
 package org.motekey.micaz;
 
+import java.nio.ByteBuffer;
 import java.util.SplittableRandom;
 
 /** One emulated MICAz. Each method is a function of tools/mote/mote.h, which describes it. */
@@ -35,6 +36,11 @@ public interface Board {
     int LED_YELLOW = 4;
 
     void powerCycle(long offCycles);
+
+    void setDrift(int ppb);
+
+    /** A direct buffer, which boards may share. */
+    void setNoise(ByteBuffer dbm);
 
     int run(long until, int stopOn);
 

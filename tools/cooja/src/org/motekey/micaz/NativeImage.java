@@ -15,6 +15,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Collections;
@@ -38,6 +39,8 @@ public final class NativeImage {
         NEW("lll"),
         FREE("vl"),
         POWER_CYCLE("vll"),
+        SET_DRIFT("vli"),
+        SET_NOISE("vlli"),
         RUN("illi"),
         TIME("ll"),
         NEXT_WAKEUP("ll"),
@@ -152,6 +155,7 @@ public final class NativeImage {
     private final class NativeBoard implements Board {
         private final long mote;
         private final MemorySegment buffer = Arena.ofAuto().allocate(LINE_SIZE, Long.BYTES);
+        private MemorySegment noise; // the mote reads it in place
 
         NativeBoard(long mote) {
             this.mote = mote;
@@ -204,6 +208,17 @@ public final class NativeImage {
         @Override
         public void powerCycle(long offCycles) {
             call(Function.POWER_CYCLE, offCycles, 0);
+        }
+
+        @Override
+        public void setDrift(int ppb) {
+            call(Function.SET_DRIFT, ppb, 0);
+        }
+
+        @Override
+        public void setNoise(ByteBuffer dbm) {
+            noise = MemorySegment.ofBuffer(dbm);
+            call(Function.SET_NOISE, noise.address(), noise.byteSize());
         }
 
         @Override

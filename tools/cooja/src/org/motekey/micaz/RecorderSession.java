@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
@@ -118,7 +119,19 @@ public final class RecorderSession {
         }
     }
 
+    private void enterRoom(int driftPpb, byte[] dbm) {
+        var noise = ByteBuffer.allocateDirect(dbm.length).put(dbm).flip();
+        for (Node node : nodes.values()) {
+            node.board().setNoise(noise);
+            node.board().setDrift(driftPpb);
+        }
+    }
+
     private String answer(String[] words) {
+        if (words[0].equals("room")) {
+            enterRoom(Integer.parseInt(words[1]), HEX.parseHex(words[2].replace("-", "")));
+            return "ok";
+        }
         Node node = nodes.get(Integer.valueOf(words[1]));
         Board board = node.board();
         return "ok " + switch (words[0]) {

@@ -1,0 +1,29 @@
+/* From what strength the channel counts as busy: above the noise, and below the neighbours.
+ *
+ * Strengths are on the chip's scale. Callers hold the radio's lock. */
+#ifndef MICAZ_CC2420_THRESHOLD_H
+#define MICAZ_CC2420_THRESHOLD_H
+
+#include <stdint.h>
+
+/* Each sets the chip's threshold: for a check, which begins with this, or for a train. */
+void cc2420_threshold_for_check(void);
+void cc2420_threshold_for_train(void);
+
+/* How many dB the noise has raised it by. */
+uint8_t cc2420_threshold_raised(void);
+
+/* Reads the strength at one of a check's samples. */
+void cc2420_threshold_sample(void);
+
+/* A check has found the channel clear; or busy, and then no frame. */
+void cc2420_threshold_clear(void);
+void cc2420_threshold_false_alarm(void);
+
+/* For each sound frame. */
+void cc2420_threshold_heard(int8_t strength);
+
+/* Call it about once a minute. */
+void cc2420_threshold_age(void);
+
+#endif
