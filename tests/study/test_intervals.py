@@ -88,7 +88,7 @@ def outcome(latency, handshakes=1, unkeyed=()):
 
 
 def row(outcomes):
-    cell = Cell("test", "p256", 0, 0, "kid", (), (), None)
+    cell = Cell("test", "motekey", "p256", 0, 0, "kid", (), (), None)
     (only,) = metrics.rows({Run(cell, seed): given for seed, given in enumerate(outcomes)})
     return only
 
