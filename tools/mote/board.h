@@ -74,8 +74,9 @@ enum noise_source {
 #define METER_STOPPED MOTE_COUNTERS
 
 typedef struct {
-    uint64_t origin; /* when its prescaler was last at zero */
-    uint64_t synced; /* `count` and the flags are as of this time */
+    uint64_t origin;     /* when its prescaler was last at zero */
+    uint64_t synced;     /* `count` and the flags are as of this time */
+    uint64_t same_until; /* they will not change before this time; 0 if that is not known */
     uint32_t count;
     uint16_t compare[3];
     uint16_t capture;

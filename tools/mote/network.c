@@ -19,7 +19,8 @@
 #define LATENESS  32
 #define LOOKAHEAD (MOTE_MIN_TURNAROUND - LATENESS)
 
-#define FURTHEST_AHEAD (MOTE_HZ / 8) /* the most work that going back can waste */
+#define LONG_TURN      (MOTE_HZ / 1000) /* worth taking as it is, without a checkpoint */
+#define FURTHEST_AHEAD (MOTE_HZ / 8)    /* the most work that going back can waste */
 
 #define TX_EVENTS                                                                                  \
     (MOTE_EVENT_TX_STROBE | MOTE_EVENT_TX_BEGIN | MOTE_EVENT_TX_END | MOTE_EVENT_TX_CUT)
@@ -98,12 +99,11 @@ void engine_requeue(network *net, node *n)
     put(net, place, entry);
 }
 
-/* How far the first node may run. */
-static uint64_t horizon(const network *net, uint64_t until)
+/* When the second node is due, or else `until`. */
+static uint64_t second_due(const network *net, uint64_t until)
 {
     for (uint32_t child = 1; child <= 2 && child < net->queue.count; child++)
-        if (net->queue.items[child].due < until)
-            until = earlier(until, net->queue.items[child].due + LOOKAHEAD);
+        until = earlier(until, net->queue.items[child].due);
     return until;
 }
 
@@ -127,13 +127,19 @@ static void advance(node *n, uint64_t until)
 static void take_turn(const network *net, node *n, uint64_t until)
 {
     const uint32_t stops = SHARED_EVENTS | MOTE_EVENT_RADIO | MOTE_EVENT_EEPROM;
-    uint64_t safe = horizon(net, until), far = earlier(until, net->now + FURTHEST_AHEAD);
+    uint64_t second = second_due(net, until);
+    bool is_off = !mote_radio_is_on(n->mote);
 
-    n->is_ahead = safe < far && !mote_radio_is_on(n->mote) && checkpoint_save(n->before, n->mote);
-    if (n->is_ahead)
-        n->events = mote_run(n->mote, far, stops) & SHARED_EVENTS;
-    else
-        advance(n, safe);
+    n->is_ahead = false;
+    if (second == until || (is_off && second > net->now + LONG_TURN)) {
+        advance(n, second);
+    } else if (is_off && checkpoint_save(n->before, n->mote)) {
+        n->is_ahead = true;
+        n->events =
+            mote_run(n->mote, earlier(until, net->now + FURTHEST_AHEAD), stops) & SHARED_EVENTS;
+    } else {
+        advance(n, earlier(until, second + LOOKAHEAD));
+    }
 }
 
 static void handle_transmitter(network *net, node *n)

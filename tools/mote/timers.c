@@ -238,7 +238,22 @@ FOR_ONE_TIMER void schedule_one(mote *m, unsigned index)
 /* The timer must be up to date. */
 static void schedule(mote *m, unsigned index)
 {
+    m->io.timers[index].same_until = 0;
     WITH_CONSTANT_INDEX(schedule_one, m, index);
+}
+
+/* For a read. Firmware reads its clock many times in each slow tick. */
+static inline void refresh(mote *m, unsigned index)
+{
+    timer *t = &m->io.timers[index];
+
+    if (board_now(m) < t->same_until)
+        return;
+
+    uint32_t period = period_of(m, index);
+
+    catch_up(m, index);
+    t->same_until = period ? time_after(m, t, t->synced, period, 1) : MOTE_NEVER;
 }
 
 /* Those that own some of `bits`, in a register of flags or masks. */
@@ -426,7 +441,7 @@ ON_READ(read_low)
     unsigned index = owner_of(address);
     timer *t = &m->io.timers[index];
 
-    catch_up(m, index);
+    refresh(m, index);
 
     uint32_t value = address == layouts[index].count ? t->count : t->capture;
 
@@ -441,7 +456,7 @@ ON_READ(read_high)
 
 ON_READ(read_flags)
 {
-    for_timers_in(m, address, 0xff, catch_up);
+    for_timers_in(m, address, 0xff, refresh);
     return REG(m, address);
 }
 
