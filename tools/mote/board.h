@@ -100,6 +100,7 @@ typedef struct {
     } timer0_latch[3]; /* by bit of ASSR */
 
     uint8_t interrupt_pins; /* the levels of INT7:0 */
+    uint8_t edge_triggered; /* those of them that EICRA and EICRB make so */
     bool capture_pin;
     uint8_t leds;
 

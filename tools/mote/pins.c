@@ -50,13 +50,7 @@ static unsigned sense_of(const mote *m, unsigned pin)
 
 uint8_t pins_level_triggered(const mote *m)
 {
-    unsigned senses = REG(m, EICRA) | REG(m, EICRB) << 8;
-    unsigned edges = (senses | senses >> 1) & 0x5555;
-
-    /* Gathers every second bit. */
-    edges = (edges | edges >> 1) & 0x3333;
-    edges = (edges | edges >> 2) & 0x0f0f;
-    return (uint8_t) ~(edges | edges >> 4);
+    return (uint8_t)~m->io.edge_triggered;
 }
 
 void pins_sense(mote *m)
@@ -118,6 +112,11 @@ ON_WRITE(write_sensed_port)
 ON_WRITE(write_interrupt_control)
 {
     REG(m, address) = address == EIFR ? REG(m, EIFR) & ~value : value;
+    if (address == EICRA || address == EICRB) {
+        m->io.edge_triggered = 0;
+        for (unsigned pin = 0; pin < 8; pin++)
+            m->io.edge_triggered |= (uint8_t)((sense_of(m, pin) != 0) << pin);
+    }
     REG(m, EIFR) &= (uint8_t)~pins_level_triggered(m);
     interrupts_changed(m);
 }
