@@ -75,6 +75,7 @@ def outcome(latency, handshakes=1, unkeyed=()):
             "duration_s": 60.0,
             "nodes": 3,
             "links": 2,
+            "links_keyed": 2 - len(unkeyed),
             "unkeyed_links": unkeyed,
             "all_keyed_s": None if unkeyed else 20.0,
             "handshakes": handshakes,
