@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "tools/mote/opcodes.h"
 #include "tools/mote/translate.h"
 
 #ifdef __x86_64__
@@ -85,6 +86,11 @@ uint32_t blocks_run(core *c)
         if (ending == BLOCK_MISSING)
             continue;
         avr->pc = next;
+        if (ending == BLOCK_STEP && opcode_at(c->image->trapped, next) == OPCODE_SLEEP) {
+            avr->cycle++;
+            avr->state = cpu_Sleeping;
+            return next + 2;
+        }
         avr->run_cycle_count = ending == BLOCK_STEP ? 1 : c->burst_end - avr->cycle;
         next = avr_run_one(avr);
     } while (avr->cycle < c->burst_end && !core_has_yielded(c) && !avr->interrupt_state);

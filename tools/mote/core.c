@@ -19,6 +19,7 @@ void core_fault(core *c, enum mote_fault_kind kind, const char *format, ...)
     va_list arguments;
 
     c->avr.state = cpu_Crashed;
+    core_yield(c);
     if (c->fault)
         return;
     c->fault = kind;
@@ -160,7 +161,7 @@ static void jumped_wild(core *c, uint32_t target)
     core_fault(c, MOTE_FAULT_WILD_JUMP, "jump to 0x%05x, beyond the program", target);
 }
 
-/* simavr has just run the SLEEP that stands for the instruction at avr->pc. Returns the next. */
+/* The core has just run the SLEEP that stands for the instruction at avr->pc. Returns the next. */
 static uint32_t run_trapped(core *c)
 {
     avr_t *avr = &c->avr;
@@ -246,11 +247,27 @@ void core_stall(core *c, unsigned cycles)
         profile_spend(c->costs, cycles);
 }
 
+/* Does what simavr does, in the case that leaves nothing to check. */
+static void push_pc(core *c)
+{
+    uint16_t sp = core_stack_pointer(&c->avr), lower = (uint16_t)(sp - 2);
+
+    if (!c->image->blocks || c->half_written || lower < c->lowest_sp || sp <= MOTE_RAM_START ||
+        sp >= MOTE_RAM_END) {
+        _avr_push_addr(&c->avr, c->avr.pc);
+        return;
+    }
+    c->data[sp] = (uint8_t)(c->avr.pc >> 1);
+    c->data[sp - 1] = (uint8_t)(c->avr.pc >> 9);
+    memcpy(&c->data[SPL], &lower, sizeof lower);
+    c->last_leap = c->avr.pc;
+}
+
 void core_interrupt(core *c, unsigned vector)
 {
     avr_t *avr = &c->avr;
 
-    _avr_push_addr(avr, avr->pc);
+    push_pc(c);
     avr->sreg[S_I] = 0;
     avr->pc = vector * VECTOR_SIZE;
     avr->cycle += INTERRUPT_CYCLES;

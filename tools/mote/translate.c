@@ -21,6 +21,7 @@
 typedef struct {
     x86 x, aside;
     const mote_image *image;
+    const avr_t *avr; /* for its handlers */
     translation *all;
     const instruction *now;
     const ram_access *access;
@@ -597,99 +598,96 @@ static void leap_through_z(writer *w)
 
 /* ---- I/O registers, whose handlers are C ---- */
 
-enum {
-    PORT_SKIPS = 1,
-    PORT_YIELDS = 2
-};
-
-static inline uint8_t read_port(core *c, uint16_t address)
-{
-    unsigned io = AVR_DATA_TO_IO(address);
-
-    if (c->avr.io[io].r.c)
-        c->data[address] = c->avr.io[io].r.c(&c->avr, address, c->avr.io[io].r.param);
-    return c->data[address];
-}
-
-static inline void write_port(core *c, uint16_t address, uint8_t value)
-{
-    unsigned io = AVR_DATA_TO_IO(address);
-
-    if (c->avr.io[io].w.c)
-        c->avr.io[io].w.c(&c->avr, address, value, c->avr.io[io].w.param);
-    else
-        c->data[address] = value;
-}
-
-/* Comes back in RAX and RDX. */
-typedef struct {
-    uint64_t flags; /* PORT_SKIPS and PORT_YIELDS */
-    int64_t cycles_left;
-} port_result;
-
-/* `operand` is a register's number or a bit's mask. */
-typedef port_result port_function(core *c, uint16_t address, int64_t cycles_left, uint8_t operand);
-
-static port_result after_yield(core *c, bool skips)
+/* A handler has yielded, as all do that take cycles of their own. Gives the cycles left, or 0. */
+static int64_t after_yield(core *c)
 {
     uint64_t cycles = c->avr.state == cpu_Running ? c->resume(c) : 0;
 
     c->avr.run_cycle_count = cycles < CORE_LONGEST_BURST ? cycles : CORE_LONGEST_BURST;
     c->burst_end = c->avr.cycle + c->avr.run_cycle_count;
-    return (port_result){skips | (cycles ? 0u : PORT_YIELDS), (int64_t)c->avr.run_cycle_count};
+    return (int64_t)c->avr.run_cycle_count;
 }
 
-/* A handler that takes cycles of its own also yields. */
-#define PORT_FUNCTION(name, action)                                                                \
-    static port_result name(core *c, uint16_t address, int64_t cycles_left, uint8_t operand)       \
-    {                                                                                              \
-        bool skips = false;                                                                        \
-                                                                                                   \
-        c->avr.cycle = c->burst_end - (uint64_t)cycles_left;                                       \
-        action;                                                                                    \
-        return core_has_yielded(c) ? after_yield(c, skips) : (port_result){skips, cycles_left};    \
+/* Calls function(core, the port's address, EAX), which returns in RAX. It gets no `param`. */
+static void call_c(writer *w, uintptr_t function)
+{
+    PUT(0x57, 0x56, 0x52, 0x89,
+        0xc2); /* push rdi, rsi and rdx, which aligns the stack; mov edx, eax */
+    STATE(ADDRESS_OF, RDI, FIELD(avr));
+    load_constant(w, RSI, w->now->k);
+    PUT(0x48, 0xb8); /* mov rax, ... */
+    x86_quad(&w->x, function);
+    PUT(0xff, 0xd0, 0x5a, 0x5e, 0x5f); /* call rax; pop rdx, rsi and rdi */
+}
+
+/* To EAX. */
+static void read_port(writer *w)
+{
+    avr_io_read_t handler = w->avr->io[AVR_DATA_TO_IO(w->now->k)].r.c;
+
+    if (handler) {
+        call_c(w, (uintptr_t)handler);
+        DATA(STORE_BYTE, AL, w->now->k);
     }
+    DATA(WIDEN_BYTE, EAX, w->now->k);
+}
 
-PORT_FUNCTION(port_in, c->data[operand] = read_port(c, address))
-PORT_FUNCTION(port_out, write_port(c, address, c->data[operand]))
-PORT_FUNCTION(port_sbi, write_port(c, address, read_port(c, address) | operand))
-PORT_FUNCTION(port_cbi, write_port(c, address, read_port(c, address) & (uint8_t)~operand))
-PORT_FUNCTION(port_sbis, skips = read_port(c, address) & operand)
-PORT_FUNCTION(port_sbic, skips = !(read_port(c, address) & operand))
+/* From EAX. */
+static void write_port(writer *w)
+{
+    avr_io_write_t handler = w->avr->io[AVR_DATA_TO_IO(w->now->k)].w.c;
 
-static void access_port(writer *w, port_function *function)
+    if (handler)
+        call_c(w, (uintptr_t)handler);
+    else
+        DATA(STORE_BYTE, AL, w->now->k);
+}
+
+/* A burst that ends here has no cycles left, so the next block stops at its start. */
+static void check_for_yield(writer *w)
+{
+    STATE(QUAD_CONSTANT_GROUP, X_CMP, FIELD(avr.run_cycle_count));
+    PUT(0);
+
+    uint8_t *goes_on = x86_jump_if(&w->x, IF_NOT_ZERO);
+
+    call_c(w, (uintptr_t)after_yield);
+    PUT(0x48, 0x89, 0xc2); /* mov rdx, rax */
+    x86_land(&w->x, goes_on);
+}
+
+static void access_port(writer *w)
 {
     const instruction *i = w->now;
+    uint8_t mask = (uint8_t)(1u << i->bit);
 
     spend(w, w->cycles);
     w->cycles = 0;
     STATE(STORE_LONG_CONSTANT, 0, FIELD(avr.pc));
     x86_long(&w->x, 2 * i->at);
-    PUT(0x57, 0x56, 0x52); /* push rdi, rsi and rdx, which also aligns the stack */
-    STATE(ADDRESS_OF, RDI, FIELD(avr));
-    load_constant(w, RSI, i->k);
-    load_constant(w, ECX, i->operation <= OP_OUT ? i->d : 1u << i->bit);
-    PUT(0x48, 0xb8); /* mov rax, ... */
-    x86_quad(&w->x, (uintptr_t)function);
-    PUT(0xff, 0xd0, 0x59, 0x5e, 0x5f); /* call rax; pop rcx, rsi and rdi */
-    PUT(0xa8, PORT_YIELDS);            /* test al, ... */
-    aside_if(w, IF_NOT_ZERO);
-    if (i->taken_cycles) {
-        PUT(0xa8, PORT_SKIPS);
-
-        uint8_t *stays = x86_jump_if(&w->x, IF_ZERO);
-
-        stop(w, i->target, i->taken_cycles, BLOCK_YIELDED);
-        x86_land(&w->x, stays);
-    }
-    stop(w, i->next, i->cycles, BLOCK_YIELDED);
-    swap_aside(w);
-    if (i->taken_cycles) {
-        PUT(0xa8, PORT_SKIPS);
-        branch_if(w, IF_NOT_ZERO);
-    } else {
+    STATE(LOAD_QUAD, EAX, FIELD(burst_end));
+    PUT(0x48, 0x29, 0xd0); /* sub rax, rdx */
+    STATE(STORE_QUAD, EAX, FIELD(avr.cycle));
+    if (i->operation == OP_OUT)
+        DATA(WIDEN_BYTE, EAX, i->d);
+    else
+        read_port(w);
+    if (i->operation == OP_IN)
+        DATA(STORE_BYTE, AL, i->d);
+    else if (i->operation == OP_SBI)
+        PUT(0x0c, mask); /* or al, ... */
+    else if (i->operation == OP_CBI)
+        PUT(0x24, (uint8_t)~mask); /* and al, ... */
+    if (i->operation >= OP_OUT && i->operation <= OP_CBI)
+        write_port(w);
+    check_for_yield(w);
+    if (i->operation < OP_SBIS) {
         go_to(w, i->next, i->cycles);
+        return;
     }
+    DATA(UNARY_GROUP, X_TEST, i->k);
+    PUT(mask);
+    branch_if(w, i->operation == OP_SBIS ? IF_NOT_ZERO : IF_ZERO);
 }
 
 /* ---- Blocks ---- */
@@ -758,8 +756,6 @@ static bool write_arithmetic(writer *w)
 
 static void write_instruction(writer *w)
 {
-    static port_function *const ports[] = {port_in,  port_out,  port_sbi,
-                                           port_cbi, port_sbis, port_sbic};
     const instruction *i = w->now;
 
     if (write_arithmetic(w))
@@ -851,7 +847,7 @@ static void write_instruction(writer *w)
         if (i->operation == OP_OUT && (i->k == R_SPL || i->k == R_SPH))
             write_stack_pointer(w);
         else
-            access_port(w, ports[i->operation - OP_IN]);
+            access_port(w);
         break;
     }
     w->has_carry = false;
@@ -901,6 +897,7 @@ void translate_block(translation *t, const core *c, uint32_t word)
     writer w = {.x = {t->code + (t->used + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT},
                 .aside = {aside + t->used_aside},
                 .image = c->image,
+                .avr = &c->avr,
                 .all = t};
     block_plan plan;
 

@@ -19,7 +19,7 @@ enum block_ending {
     BLOCK_MISSING,  /* the next has not been translated */
     BLOCK_TOO_LONG, /* the burst ends within the next, or has ended */
     BLOCK_STEP,     /* simavr must run one instruction */
-    BLOCK_YIELDED   /* an I/O handler, or the enabling of interrupts, has ended the burst */
+    BLOCK_YIELDED   /* the enabling of interrupts has ended the burst */
 };
 
 typedef struct {
@@ -50,7 +50,7 @@ static inline bool translation_is_full(const translation *t)
            TRANSLATE_CODE_SIZE / 2 - TRANSLATE_ROOM;
 }
 
-/* Also translates the blocks that it runs on into. `c` tells which I/O registers have handlers,
+/* Also translates the blocks that it runs on into. `c` gives the I/O handlers,
  * which must be the same for all motes of its image.
  */
 void translate_block(translation *t, const core *c, uint32_t word);

@@ -59,6 +59,7 @@ static double time_network(uint32_t nodes, bool asleep, uint64_t cycles)
     require(image && net, "no memory");
     for (node = 0; node < nodes; node++) {
         require(network_add(net, image, &(network_position){node, 0, 0}, 0), "no memory");
+        mote_set_crystal_start(network_mote(net, node), 0); /* that wait would be skipped */
         mote_eeprom(network_mote(net, node))[0] = !asleep;
     }
 

@@ -34,12 +34,14 @@ def progress(plan: Plan) -> Iterator[Callable[[Results, int], None]]:
 
         def update(results: Results, now_ns: int) -> None:
             nonlocal next_line_ns
+            if bar.disable and now_ns < next_line_ns:
+                return
             keyed, links = len(results.links & results.keyed.keys()), len(results.links)
             text = f"{now_ns // SECOND} s simulated"
             text += "" if plan.is_baseline else f", {keyed} of {links} links keyed"
             share = now_ns / plan.duration_ns if plan.duration_ns else keyed / max(links, 1)
             bar.update(task, completed=min(share, 0.999), description=text)
-            if not console.is_terminal and now_ns >= next_line_ns:
+            if bar.disable:
                 next_line_ns *= 2
                 say(text)
 
