@@ -140,9 +140,11 @@ static void aim(writer *w, uint8_t *jump, uint32_t word)
     translation *t = w->all;
     waiting_jump waiting = {(uint32_t)(jump - t->code), t->waiting[word]};
 
-    x86_land(t->starts[word] ? &(x86){t->code + t->starts[word]} : &w->aside, jump);
-    if (t->starts[word])
+    if (t->starts[word]) {
+        x86_land(&(x86){t->code + t->starts[word]}, jump);
         return;
+    }
+    x86_land(&w->aside, jump);
     swap_aside(w);
     stop(w, word, 0, BLOCK_MISSING);
     t->waiting[word] = (uint32_t)(w->x.at - t->code);
