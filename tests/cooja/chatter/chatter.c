@@ -48,7 +48,7 @@ PROCESS_THREAD(chatter_process, ev, data)
         PROCESS_WAIT_EVENT_UNTIL(etimer_expired(&timer));
         if (mk_net_keyed_neighbour(0, &listener)) {
             packet.node = node_id;
-            printf("sent %u\n", ++packet.number);
+            printf("sent %u\n", (unsigned)++packet.number);
             NETSTACK_NETWORK.output(DESTINATION);
         }
     }
