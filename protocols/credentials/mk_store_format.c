@@ -47,3 +47,22 @@ int mk_store_is_whole(const mk_store *store, uint16_t offset, uint16_t len)
     mk_declassify(&crc, sizeof crc); /* a constant, unless the bytes are damaged and go unused */
     return crc == CRC_RESIDUE;
 }
+
+mk_status mk_store_put(const mk_store *store, uint16_t offset, const uint8_t *bytes, uint8_t len,
+                       uint8_t *position)
+{
+    uint8_t at = *position, held;
+
+    if (at) {
+        store->read(store->user, offset + at - 1, &held, 1);
+        held = mk_ct_zero_mask(held ^ bytes[at - 1]);
+        mk_declassify(&held, 1); /* whether the cell is worn */
+        if (!held)
+            return MK_ERR_SPACE;
+    }
+    if (at == len)
+        return MK_OK;
+    store->write(store->user, offset + at, bytes[at]);
+    *position = at + 1;
+    return MK_AGAIN;
+}

@@ -42,4 +42,17 @@ uint16_t mk_store_records_end(const mk_store *store);
 /* Whether the `len` bytes at `offset` are followed by their checksum. */
 int mk_store_is_whole(const mk_store *store, uint16_t offset, uint16_t len);
 
+static inline bool mk_store_can_write(const mk_store *store)
+{
+    return store && store->write && store->busy && store->commit;
+}
+
+/*
+ * Does one step of writing `len` bytes, with a store that is not busy: reads back the byte before
+ * `*position`, and starts to write the one there. MK_AGAIN until all are held, and then MK_OK; or
+ * MK_ERR_SPACE if one is not. The bytes may be secret.
+ */
+mk_status mk_store_put(const mk_store *store, uint16_t offset, const uint8_t *bytes, uint8_t len,
+                       uint8_t *position);
+
 #endif

@@ -4,8 +4,11 @@
 
 #include <motekey/edhoc.h>
 
-/* The key of an IEEE 802.15.4 link. */
-#define MK_EDHOC_LABEL_LINK_KEY MK_EDHOC_LABEL_RESERVED
+/* The key of an IEEE 802.15.4 link, the secret from which it is resumed, and a resumption's proofs.
+ */
+#define MK_EDHOC_LABEL_LINK_KEY   MK_EDHOC_LABEL_RESERVED
+#define MK_EDHOC_LABEL_RESUMPTION (MK_EDHOC_LABEL_RESERVED + 1)
+#define MK_EDHOC_LABEL_PROOFS     (MK_EDHOC_LABEL_RESERVED + 2)
 
 /* mk_edhoc_export, for any label. */
 mk_status mk_edhoc_export_reserved(mk_edhoc *session, uint16_t label, const uint8_t *context,

@@ -21,11 +21,10 @@ bool mk_admission_write_tag(const mk_link *link, uint16_t epoch, uint8_t *frame,
 bool mk_admission_check_tag(const mk_link *link, uint16_t epoch, uint8_t *frame, uint8_t len);
 
 /* This period's challenge for an address. Nothing is kept of it. */
-uint32_t mk_admission_challenge(const mk_link *link, const uint8_t *address, uint32_t now);
+uint32_t mk_admission_challenge(const mk_link *link, const uint8_t *address);
 
 /* Whether `value` is the address's challenge of this period or the last. */
-bool mk_admission_is_fresh(const mk_link *link, const uint8_t *address, uint32_t value,
-                           uint32_t now);
+bool mk_admission_is_fresh(const mk_link *link, const uint8_t *address, uint32_t value);
 
 /* Voids every challenge made so far, so that an answer serves for one handshake only. */
 void mk_admission_renew_challenges(mk_link *link);

@@ -25,14 +25,14 @@ typedef struct {
 
 typedef struct {
     /* Starts on message `number`, whose `len` bytes are in the buffer. The initiator starts on
-     * number 0, which is empty. `peer` lasts until `end`. */
+     * an empty one, below the first. `peer` lasts until `end`. */
     mk_agreement_progress (*take)(mk_link *link, const uint8_t *peer, uint8_t number, uint16_t len);
 
     /* Does one short slice of the work on that message. */
     mk_agreement_progress (*step)(mk_link *link, uint8_t number);
 
     /* Once agreed: the serial of the peer's certificate, or 0, and keys from the secret. */
-    uint16_t (*serial)(const mk_link *link);
+    uint16_t (*serial)(mk_link *link);
     mk_status (*derive)(mk_link *link, uint16_t label, const uint8_t *context, size_t context_len,
                         uint8_t *out, size_t len);
 

@@ -1,22 +1,31 @@
-/* Times that wrap. A time is never kept for long after it has passed. */
+/*
+ * Times that wrap. A time is never kept for long after it has passed. Each public call that is told
+ * the time puts it in link->now, and all of these count from there.
+ */
 #ifndef MK_LINK_CLOCK_H
 #define MK_LINK_CLOCK_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <motekey/link.h>
 
 #define MK_LINK_SECOND UINT32_C(1000)
 
-/* Milliseconds until `due`, which lies within 24 days of `now`; 0 if it has come. */
-uint32_t mk_link_until(uint32_t due, uint32_t now);
+/* Milliseconds until `due`, which lies within 24 days: 0 if it has come, and at most 65,535. */
+uint16_t mk_link_until(const mk_link *link, const uint32_t *due);
 
-/* Whether that is 0. A pointer is shorter to pass than a time. */
-bool mk_link_has_come(const uint32_t *due, uint32_t now);
-
-/* Moves a time that has passed up to now, or it would wrap into the future. */
-void mk_link_drag(uint32_t *due, uint32_t now);
+static inline bool mk_link_has_come(const mk_link *link, const uint32_t *due)
+{
+    return !mk_link_until(link, due);
+}
 
 /* The shorter of `wait` and the time until `due`. */
-uint32_t mk_link_sooner(uint32_t wait, uint32_t due, uint32_t now);
+uint16_t mk_link_sooner(const mk_link *link, uint16_t wait, const uint32_t *due);
+
+/* Sets `due` to so many milliseconds from now. The second adds up to half as many again, at random,
+ * so that nodes do not fall into step. */
+void mk_link_set(const mk_link *link, uint32_t *due, uint32_t delay);
+void mk_link_set_about(mk_link *link, uint32_t *due, uint32_t delay);
+
+/* Moves a time that has passed up to now, or it would wrap into the future. */
+void mk_link_drag(const mk_link *link, uint32_t *due);
 
 #endif

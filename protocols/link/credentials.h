@@ -18,7 +18,7 @@ static inline bool mk_credentials_are_certificates(const mk_link_config *config)
 void mk_credentials_expect(mk_link *link, const uint8_t *address);
 
 /* The serial of the peer's certificate, or 0 with kids. Authentic once the handshake ends well. */
-uint16_t mk_credentials_serial(const mk_link *link);
+uint16_t mk_credentials_serial(mk_link *link);
 
 /* Why the handshake ended with MK_ERR_CREDENTIAL. */
 static inline mk_link_outcome mk_credentials_refusal(const mk_link *link)

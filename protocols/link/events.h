@@ -5,8 +5,11 @@
 #include <motekey/link.h>
 
 /* Counts an event, and passes it to the callback. */
+void mk_events_pass(mk_link *link, const mk_link_event *event);
+
+/* The same, for one that does not come from a handshake. */
 void mk_events_report(mk_link *link, mk_link_event_kind kind, const uint8_t *peer,
-                      mk_link_outcome outcome, bool initiator);
+                      mk_link_outcome outcome);
 
 /* The same, for an event that concerns no peer. */
 void mk_events_announce(mk_link *link, mk_link_event_kind kind);

@@ -55,4 +55,15 @@ uint8_t mk_link_seal_frame(const mk_link_config *config, const mk_link_sealing *
 mk_status mk_link_open_frame(const mk_link_header *header, uint8_t *frame, const uint8_t *key,
                              uint32_t *lowest, bool another_try);
 
+/* Whether a secured unicast frame is the application's. */
+bool mk_link_holds_data(const uint8_t *frame);
+
+/* Copies an extended address out of a frame. */
+void mk_link_read_address(uint8_t address[MK_LINK_ADDRESS_SIZE], const uint8_t *in_frame);
+
+/* Undoes the sealing of one of the application's unicast frames. False, with the frame unchanged,
+ * if that was under another key. */
+bool mk_link_unseal_frame(const mk_link_config *config, uint8_t *frame, uint8_t payload_len,
+                          const uint8_t *key);
+
 #endif

@@ -4,40 +4,60 @@
 #include <string.h>
 
 #include "crypto/common/ct.h"
+#include "protocols/link/beacons.h"
+#include "protocols/link/broadcast.h"
 #include "protocols/link/control.h"
 #include "protocols/link/credentials.h"
 #include "protocols/link/discovery.h"
 #include "protocols/link/edhoc.h"
 #include "protocols/link/events.h"
+#include "protocols/link/eviction.h"
 #include "protocols/link/hello.h"
+#include "protocols/link/ieee802154.h"
+#include "protocols/link/keying.h"
 #include "protocols/link/keys.h"
 #include "protocols/link/neighbours.h"
+#include "protocols/link/pace.h"
+#include "protocols/link/parts.h"
 #include "protocols/link/random.h"
 #include "protocols/link/rations.h"
+#include "protocols/link/records.h"
 #include "protocols/link/reply.h"
 #include "protocols/link/session.h"
 #include "protocols/link/transport.h"
 #include "protocols/link/upkeep.h"
+#include "protocols/link/vault.h"
 #include "protocols/revocation/in_force.h"
 #include "protocols/revocation/spread.h"
+
+/* A little over the ATmega128's time for a byte of EEPROM. */
+#define STORE_MS 9
 
 static bool is_complete(const mk_link_config *config)
 {
     bool has_identity =
         config->stored.credential.len ? !!config->store : config->private_key && config->credential;
 
-    return has_identity && config->suite && config->neighbours && config->neighbour_count &&
-           config->buffer && config->buffer_size >= MK_EDHOC_BUFFER_SIZE;
+    return has_identity && config->suite && config->neighbours && config->buffer &&
+           config->buffer_size >= MK_EDHOC_BUFFER_SIZE;
 }
 
 mk_status mk_link_init(mk_link *link, const mk_link_config *config,
                        const uint8_t seed[MK_LINK_SEED_SIZE], uint32_t now)
 {
+    mk_layout layout;
+
     mk_wipe(link, sizeof *link);
     if (!config || !seed || !is_complete(config))
         return MK_ERR_ARGUMENT;
+    mk_layout_make(&layout, config);
+    if (!layout.links)
+        return MK_ERR_ARGUMENT;
     link->config = config;
-    mk_neighbours_init(link, now);
+    link->now = now;
+    mk_neighbours_init(link, &layout);
+    mk_vault_init(link, &layout);
+    mk_records_init(link, &layout);
     mk_in_force_init(link);
     if (!mk_in_force_has_stored_key(link) && !config->admission_key)
         return MK_ERR_NO_KEY;
@@ -48,11 +68,25 @@ mk_status mk_link_init(mk_link *link, const mk_link_config *config,
     if (mk_credentials_are_certificates(config) && !mk_in_force_has_stored_key(link))
         return MK_ERR_NO_KEY;
     mk_link_random_init(link, seed);
-    mk_rations_init(link, now);
-    mk_discovery_init(link, now);
-    mk_hello_init(link, now);
-    mk_upkeep_init(link, now);
+    mk_rations_init(link);
+    mk_pace_init(link);
+    mk_parts_init(link);
+    mk_keying_init(link);
+    mk_beacons_init(link);
+    mk_discovery_init(link);
+    mk_hello_init(link);
+    mk_upkeep_init(link);
     return MK_OK;
+}
+
+void mk_link_request(mk_link *link, const uint8_t address[MK_LINK_ADDRESS_SIZE])
+{
+    const mk_link_slot *peer = mk_neighbours_find(link, address);
+
+    if (peer ? !mk_neighbour_is_keyed(peer) || mk_neighbour_is(peer, MK_NEIGHBOUR_DOUBTED) ||
+                   peer == link->eviction.leaving
+             : memcmp(address, link->config->address, MK_LINK_ADDRESS_SIZE) != 0)
+        mk_neighbours_want(link, address);
 }
 
 mk_status mk_link_seal(mk_link *link, uint8_t *frame, size_t *frame_len, const uint8_t *destination,
@@ -64,12 +98,16 @@ mk_status mk_link_seal(mk_link *link, uint8_t *frame, size_t *frame_len, const u
     if (payload_len > MK_LINK_MAX_PAYLOAD)
         return MK_ERR_SPACE;
     if (destination) {
-        mk_link_neighbour *peer = mk_neighbours_find(link, destination);
+        mk_link_slot *peer = mk_neighbours_find(link, destination);
 
-        if (peer && mk_neighbour_has_key(peer))
+        if (peer && mk_neighbour_has_key(peer) && peer != link->eviction.leaving &&
+            !mk_session_is_resuming(link, peer))
             *frame_len = mk_keys_seal_data(link, peer, frame, len, sequence);
-    } else if (mk_neighbours_any_keyed(link)) {
-        *frame_len = mk_keys_seal_broadcast(link, frame, len, sequence);
+        if (*frame_len)
+            mk_neighbour_count_traffic(peer);
+        mk_link_request(link, destination);
+    } else if (link->table.links) {
+        *frame_len = mk_broadcast_seal(link, frame, len, sequence);
     }
     if (!*frame_len) {
         mk_events_count_failure(link, MK_ERR_NO_KEY);
@@ -79,9 +117,52 @@ mk_status mk_link_seal(mk_link *link, uint8_t *frame, size_t *frame_len, const u
     return MK_OK;
 }
 
+void mk_link_note_busy_channel(mk_link *link, uint8_t times, uint32_t now)
+{
+    link->now = now;
+    if (times)
+        mk_pace_note_busy_channel(link, times);
+}
+
+mk_status mk_link_unseal(mk_link *link, uint8_t *frame, size_t frame_len, size_t *payload_len,
+                         uint32_t now)
+{
+    uint8_t address[MK_LINK_ADDRESS_SIZE];
+
+    link->now = now;
+    *payload_len = frame_len - MK_LINK_PAYLOAD_OFFSET - MK_LINK_MIC_SIZE;
+    if (*payload_len > MK_LINK_MAX_PAYLOAD)
+        return MK_ERR_STATE;
+    mk_link_read_address(address, frame + MK_FRAME_DESTINATION_AT);
+
+    const mk_link_slot *peer = mk_neighbours_find(link, address);
+    if (peer && mk_neighbour_is(peer, MK_NEIGHBOUR_DOUBTED)) {
+        mk_neighbours_want(link, address);
+        if (mk_keys_unseal_data(link, peer, frame, (uint8_t)*payload_len))
+            return MK_OK;
+    } else {
+        mk_beacons_seek(link);
+    }
+    return MK_ERR_STATE;
+}
+
+bool mk_link_would_take(const mk_link *link, const uint8_t *frame, size_t frame_len)
+{
+    uint8_t address[MK_LINK_ADDRESS_SIZE];
+
+    if (frame_len <= MK_LINK_UNICAST_HEADER_SIZE || !(frame[0] & MK_FRAME_SECURED))
+        return true;
+    mk_link_read_address(address, frame + MK_LINK_UNICAST_HEADER_SIZE - MK_LINK_ADDRESS_SIZE);
+
+    const mk_link_slot *peer = mk_neighbours_find(link, address);
+    return peer && mk_neighbour_has_key(peer) &&
+           !(peer == link->eviction.leaving && link->eviction.stage == MK_EVICTION_CLOSED) &&
+           (!mk_link_holds_data(frame) || mk_keys_expect_data(link, peer));
+}
+
 /* A type that this release does not know is passed over. */
-static void dispatch_secured(mk_link *link, mk_link_neighbour *peer, const uint8_t *packet,
-                             uint8_t len, bool outdated)
+static void dispatch_secured(mk_link *link, mk_link_slot *peer, const uint8_t *packet, uint8_t len,
+                             bool outdated)
 {
     switch (packet[0]) {
     case MK_SECURED_HELLO:
@@ -95,21 +176,34 @@ static void dispatch_secured(mk_link *link, mk_link_neighbour *peer, const uint8
     case MK_SECURED_PIECE:
         mk_spread_receive(link, peer, packet, len);
         break;
+    case MK_SECURED_GOODBYE:
+    case MK_SECURED_GOODBYE_TOO:
+        if (!outdated)
+            mk_eviction_receive(link, peer, packet[0]);
+        break;
     }
 }
 
 static mk_status receive_secured(mk_link *link, const mk_link_header *header, uint8_t *frame,
-                                 uint32_t now, mk_link_data *data)
+                                 mk_link_data *data)
 {
-    mk_link_neighbour *peer = mk_neighbours_find(link, header->source);
+    mk_link_slot *peer = mk_neighbours_find(link, header->source);
     uint8_t *payload = frame + header->size;
     mk_status status = MK_ERR_NO_KEY;
     bool outdated = false;
 
-    if (peer && mk_neighbour_has_key(peer))
+    if (!peer || !mk_neighbour_has_key(peer)) {
+        mk_discovery_hint(link, header->source,
+                          header->broadcast ? MK_HINT_OVERHEARD : MK_HINT_ADDRESSED);
+    } else if (header->broadcast) {
+        status = mk_broadcast_open(link, peer, header, frame);
+    } else {
         status = mk_keys_open(link, peer, header, frame, &outdated);
-    else /* its sender may hold a key that we lost in a reboot */
-        mk_discovery_hint(link, header->source, now);
+        if (status == MK_OK)
+            mk_neighbour_reassure(peer);
+        if (status == MK_OK && header->key_index == MK_LINK_DATA_INDEX)
+            mk_neighbour_count_traffic(peer);
+    }
 
     if (status != MK_OK) {
         mk_events_count_failure(link, status);
@@ -126,10 +220,13 @@ static mk_status receive_secured(mk_link *link, const mk_link_header *header, ui
     return status;
 }
 
-static void expire(mk_link *link, uint32_t now)
+static void advance_to(mk_link *link, uint32_t now)
 {
-    mk_neighbours_expire_back_offs(link, now);
-    mk_rations_expire(link, now);
+    link->now = now;
+    mk_neighbours_expire_back_offs(link);
+    mk_rations_expire(link);
+    mk_rations_top_up(link);
+    mk_pace_expire(link);
 }
 
 mk_status mk_link_receive(mk_link *link, uint8_t *frame, size_t frame_len, uint32_t now,
@@ -140,62 +237,97 @@ mk_status mk_link_receive(mk_link *link, uint8_t *frame, size_t frame_len, uint3
     memset(data, 0, sizeof *data);
     if (!mk_link_read_header(link->config, &header, frame, frame_len))
         return MK_ERR_FORMAT;
-    expire(link, now);
+    advance_to(link, now);
     if (header.secured)
-        return receive_secured(link, &header, frame, now, data);
-    return mk_control_receive(link, &header, frame, frame_len, now);
+        return receive_secured(link, &header, frame, data);
+    return mk_control_receive(link, &header, frame, frame_len);
 }
 
-static size_t poll_secured(mk_link *link, uint8_t *frame, uint8_t sequence, uint32_t now)
+static size_t poll_secured(mk_link *link, uint8_t *frame, uint8_t sequence)
 {
-    size_t len = mk_hello_poll(link, frame, sequence, now);
+    size_t len = mk_eviction_poll(link, frame, sequence);
 
+    if (!len)
+        len = mk_hello_poll(link, frame, sequence);
     if (!len)
         len = mk_spread_poll(link, frame, sequence);
     /* Last, since a neighbour can ask for them faster than the radio sends them. */
-    return len ? len : mk_hello_poll_answers(link, frame, sequence, now);
+    return len ? len : mk_hello_poll_answers(link, frame, sequence);
 }
 
 size_t mk_link_poll(mk_link *link, uint8_t frame[MK_LINK_MAX_FRAME], uint8_t sequence, uint32_t now)
 {
-    expire(link, now);
-    mk_upkeep_run(link, now);
-    mk_spread_tick(link, now);
+    advance_to(link, now);
+    mk_upkeep_run(link);
+    mk_spread_tick(link);
 
     /* A handshake's peer can ask for control frames without end, so the others get turns. */
-    size_t len = link->control_went_last ? poll_secured(link, frame, sequence, now) : 0;
+    size_t len = link->control_went_last ? poll_secured(link, frame, sequence) : 0;
     link->control_went_last = false;
     if (len)
         return len;
-    len = mk_control_poll(link, frame, sequence, now);
+    len = mk_control_poll(link, frame, sequence);
     link->control_went_last = len != 0;
-    return len ? len : poll_secured(link, frame, sequence, now);
+    return len ? len : poll_secured(link, frame, sequence);
 }
 
-/* A list that waits gets the workspace before the next ephemeral key does. */
+static bool store_is_busy(const mk_link *link)
+{
+    const mk_store *store = link->config->store;
+
+    return store->busy(store->user);
+}
+
+static bool has_store_work(const mk_link *link)
+{
+    return link->records.is_writing || mk_records_has_work(link) || !mk_vault_is_idle(link);
+}
+
+/* Writing goes on beside curve work. A list that waits gets the workspace before the next ephemeral
+ * key does. */
 bool mk_link_step(mk_link *link, uint32_t now)
 {
-    if (mk_spread_step(link, now))
+    link->now = now;
+    if (has_store_work(link) && !store_is_busy(link)) {
+        if (link->records.is_writing && link->session.peer)
+            mk_session_step(link);
+        else if (mk_records_has_work(link))
+            mk_records_step(link);
+        else
+            mk_vault_step(link);
+        return true;
+    }
+    if (link->records.is_writing)
+        return false;
+    if (mk_spread_step(link))
         return true;
     if (mk_session_can_step(link)) {
-        mk_session_step(link, now);
+        mk_session_step(link);
         return true;
     }
     if (!mk_link_edhoc_can_prepare(link))
         return false;
     mk_link_edhoc_prepare(link);
     if (mk_link_edhoc_is_prepared(link))
-        mk_rations_stagger_offers(link, now);
+        mk_rations_stagger_offers(link);
     return true;
 }
 
 uint32_t mk_link_wait(const mk_link *link, uint32_t now)
 {
-    if (mk_reply_waits(link) || mk_session_can_step(link) || mk_link_edhoc_can_prepare(link))
+    if (mk_reply_waits(link) || mk_link_edhoc_can_prepare(link) ||
+        (mk_session_can_step(link) && !link->records.is_writing))
         return 0;
 
-    uint32_t wait = mk_upkeep_wait(link, mk_spread_wait(link, (uint16_t)now), now);
-    wait = mk_discovery_wait(link, wait, now);
-    wait = mk_transport_wait(link, wait, now);
-    return mk_hello_wait(link, wait, now);
+    uint16_t wait = mk_upkeep_wait(link, mk_spread_wait(link));
+    if (has_store_work(link) && !store_is_busy(link))
+        return 0;
+    if (has_store_work(link) && wait > STORE_MS)
+        wait = STORE_MS;
+    wait = mk_discovery_wait(link, wait);
+    wait = mk_transport_wait(link, wait);
+    wait = mk_eviction_wait(link, wait);
+    wait = mk_hello_wait(link, wait);
+    now -= link->now;
+    return wait > now ? wait - now : 0;
 }

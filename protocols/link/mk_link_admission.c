@@ -66,24 +66,36 @@ bool mk_admission_check_tag(const mk_link *link, uint16_t epoch, uint8_t *frame,
     return run_tag(link, epoch, frame, len, false);
 }
 
-uint32_t mk_admission_challenge(const mk_link *link, const uint8_t *address, uint32_t now)
+static uint32_t challenge(const mk_link *link, const uint8_t *address, uint8_t period)
 {
-    uint32_t block[MK_AES_BLOCK_SIZE / sizeof(uint32_t)] = {now & ~(MK_ADMISSION_PERIOD - 1)};
+    union {
+        struct {
+            uint8_t period, purpose, unused[2];
+            uint32_t renewals;
+            uint8_t address[MK_LINK_ADDRESS_SIZE];
+        } in;
+        uint8_t bytes[MK_AES_BLOCK_SIZE];
+        uint32_t out;
+    } block = {{period, MK_BOOT_KEY_CHALLENGE, {0}, link->renewals, {0}}};
 
-    memcpy(block + 1, address, MK_LINK_ADDRESS_SIZE);
-    mk_aes128_encrypt(link->challenge_key, (uint8_t *)block);
-    mk_declassify(block, sizeof block[0]);
-    return block[0];
+    memcpy(block.in.address, address, MK_LINK_ADDRESS_SIZE);
+    mk_aes128_encrypt(link->boot_key, block.bytes);
+    mk_declassify(&block.out, sizeof block.out);
+    return block.out;
 }
 
-bool mk_admission_is_fresh(const mk_link *link, const uint8_t *address, uint32_t value,
-                           uint32_t now)
+uint32_t mk_admission_challenge(const mk_link *link, const uint8_t *address)
 {
-    return value == mk_admission_challenge(link, address, now) ||
-           value == mk_admission_challenge(link, address, now - MK_ADMISSION_PERIOD);
+    return challenge(link, address, link->rations.period);
+}
+
+bool mk_admission_is_fresh(const mk_link *link, const uint8_t *address, uint32_t value)
+{
+    return value == mk_admission_challenge(link, address) ||
+           value == challenge(link, address, link->rations.period - 1);
 }
 
 void mk_admission_renew_challenges(mk_link *link)
 {
-    mk_link_random(link, link->challenge_key, sizeof link->challenge_key);
+    link->renewals++;
 }

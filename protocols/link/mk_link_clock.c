@@ -1,26 +1,35 @@
 #include "protocols/link/clock.h"
 
-uint32_t mk_link_until(uint32_t due, uint32_t now)
-{
-    uint32_t ahead = due - now;
+#include "protocols/link/random.h"
 
-    return ahead < UINT32_C(0x80000000) ? ahead : 0;
+uint16_t mk_link_until(const mk_link *link, const uint32_t *due)
+{
+    uint32_t ahead = *due - link->now;
+
+    if (ahead >= UINT32_C(0x80000000))
+        return 0;
+    return ahead < UINT16_MAX ? (uint16_t)ahead : UINT16_MAX;
 }
 
-bool mk_link_has_come(const uint32_t *due, uint32_t now)
+uint16_t mk_link_sooner(const mk_link *link, uint16_t wait, const uint32_t *due)
 {
-    return !mk_link_until(*due, now);
-}
-
-void mk_link_drag(uint32_t *due, uint32_t now)
-{
-    if (mk_link_has_come(due, now))
-        *due = now;
-}
-
-uint32_t mk_link_sooner(uint32_t wait, uint32_t due, uint32_t now)
-{
-    uint32_t ahead = mk_link_until(due, now);
+    uint16_t ahead = mk_link_until(link, due);
 
     return ahead < wait ? ahead : wait;
+}
+
+void mk_link_set(const mk_link *link, uint32_t *due, uint32_t delay)
+{
+    *due = link->now + delay;
+}
+
+void mk_link_set_about(mk_link *link, uint32_t *due, uint32_t delay)
+{
+    mk_link_set(link, due, delay + mk_link_jitter(link, delay / 2));
+}
+
+void mk_link_drag(const mk_link *link, uint32_t *due)
+{
+    if (mk_link_has_come(link, due))
+        *due = link->now;
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "protocols/credentials/ccs.h"
+#include <motekey/options.h>
 
 mk_status mk_link_configure(mk_link_config *config, const mk_store *store,
                             const mk_edhoc_suite *const *suites, size_t suite_count)

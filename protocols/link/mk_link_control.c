@@ -1,36 +1,37 @@
 #include "protocols/link/control.h"
 
 #include "protocols/link/admission.h"
+#include "protocols/link/beacons.h"
 #include "protocols/link/discovery.h"
 #include "protocols/link/events.h"
 #include "protocols/link/ieee802154.h"
-#include "protocols/link/rations.h"
 #include "protocols/link/reply.h"
 #include "protocols/link/session.h"
 
-static void dispatch(mk_link *link, mk_packet *packet, uint32_t now)
+static void dispatch(mk_link *link, mk_packet *packet)
 {
     switch (packet->head.type) {
     case MK_PACKET_BEACON:
-        mk_discovery_receive_beacon(link, packet, now);
+        mk_beacons_receive(link, packet);
+        mk_discovery_receive_beacon(link, packet);
         break;
     case MK_PACKET_OFFER:
-        mk_discovery_receive_offer(link, packet, now);
+        mk_discovery_receive_offer(link, packet);
         break;
     case MK_PACKET_CHALLENGE:
-        mk_discovery_receive_challenge(link, packet, now);
+        mk_discovery_receive_challenge(link, packet);
         break;
     case MK_PACKET_REQUEST:
     case MK_PACKET_NOTICE:
     case MK_PACKET_FRAGMENT:
-        if (!mk_discovery_receive_answer(link, packet, now))
-            mk_session_receive(link, packet, now);
+        if (!mk_discovery_receive_answer(link, packet))
+            mk_session_receive(link, packet);
         break;
     }
 }
 
 mk_status mk_control_receive(mk_link *link, const mk_link_header *header, uint8_t *frame,
-                             size_t len, uint32_t now)
+                             size_t len)
 {
     mk_packet packet = {.peer = header->source};
 
@@ -39,7 +40,7 @@ mk_status mk_control_receive(mk_link *link, const mk_link_header *header, uint8_
         return MK_ERR_FORMAT;
     if (packet.head.epoch > mk_admission_epoch(link)) {
         /* This node may be the one that is behind. Its offer would be understood. */
-        mk_discovery_hint(link, packet.peer, now);
+        mk_discovery_hint(link, packet.peer, MK_HINT_AHEAD);
         return MK_ERR_NO_KEY;
     }
     if (!mk_admission_check_tag(link, packet.head.epoch, frame,
@@ -47,18 +48,16 @@ mk_status mk_control_receive(mk_link *link, const mk_link_header *header, uint8_
         mk_events_count_failure(link, MK_ERR_AUTH);
         return MK_ERR_AUTH;
     }
-    mk_rations_top_up(link, now);
-    dispatch(link, &packet, now);
+    dispatch(link, &packet);
     return MK_OK;
 }
 
-size_t mk_control_poll(mk_link *link, uint8_t *frame, uint8_t sequence, uint32_t now)
+size_t mk_control_poll(mk_link *link, uint8_t *frame, uint8_t sequence)
 {
-    mk_packet packet = {.head.epoch = mk_admission_epoch(link)};
+    mk_packet packet = {.head.epoch = mk_admission_epoch(link), .part = link->part.label};
 
-    mk_rations_top_up(link, now);
-    if (!mk_session_poll(link, &packet, now) && !mk_reply_take(link, &packet) &&
-        !mk_discovery_poll(link, &packet, now))
+    if (!mk_session_poll(link, &packet) && !mk_reply_take(link, &packet) &&
+        !mk_discovery_poll(link, &packet))
         return 0;
 
     uint8_t len = mk_link_write_header(link->config, frame, packet.peer, sequence);

@@ -5,6 +5,7 @@
 #include "protocols/credentials/certificate.h"
 #include "protocols/edhoc/authority.h"
 #include "protocols/edhoc/suite.h"
+#include "protocols/link/keys.h"
 #include "protocols/link/neighbours.h"
 #include "protocols/link/random.h"
 #include "protocols/revocation/in_force.h"
@@ -80,7 +81,7 @@ void mk_credentials_expect(mk_link *link, const uint8_t *address)
     link->claim.refusal = MK_LINK_UNKNOWN_CREDENTIAL;
 }
 
-uint16_t mk_credentials_serial(const mk_link *link)
+uint16_t mk_credentials_serial(mk_link *link)
 {
     return link->claim.serial;
 }
@@ -100,9 +101,9 @@ static mk_status get_peer_credential(void *user, const mk_edhoc_peer_id *id, uin
 
 static bool has_link_under(const mk_link *link, const uint8_t *address, uint16_t serial)
 {
-    const mk_link_neighbour *slot = mk_neighbours_find(link, address);
+    const mk_link_slot *slot = mk_neighbours_find(link, address);
 
-    return slot && mk_neighbour_has_key(slot) && slot->notes.serial == serial;
+    return slot && mk_neighbour_has_key(slot) && mk_keys_serial(link, slot) == serial;
 }
 
 /* MK_LINK_FOREIGN if only the authority's signature can still be at fault. */

@@ -1,23 +1,26 @@
 #include "protocols/link/events.h"
 
-void mk_events_report(mk_link *link, mk_link_event_kind kind, const uint8_t *peer,
-                      mk_link_outcome outcome, bool initiator)
+void mk_events_pass(mk_link *link, const mk_link_event *event)
 {
-    mk_link_event event = {kind, peer, initiator, outcome};
-
-    if (kind == MK_LINK_NEIGHBOUR_KEYED)
+    if (event->kind == MK_LINK_NEIGHBOUR_KEYED)
         link->counters.keyed++;
-    else if (kind == MK_LINK_NEIGHBOUR_LOST)
+    else if (event->kind == MK_LINK_NEIGHBOUR_LOST)
         link->counters.lost++;
-    else if (kind == MK_LINK_NEIGHBOUR_REFUSED)
+    else if (event->kind == MK_LINK_NEIGHBOUR_REFUSED)
         link->counters.refused++;
     if (link->config->event)
-        link->config->event(link->config->user, &event);
+        link->config->event(link->config->user, event);
+}
+
+void mk_events_report(mk_link *link, mk_link_event_kind kind, const uint8_t *peer,
+                      mk_link_outcome outcome)
+{
+    mk_events_pass(link, &(mk_link_event){.kind = kind, .peer = peer, .outcome = outcome});
 }
 
 void mk_events_announce(mk_link *link, mk_link_event_kind kind)
 {
-    mk_events_report(link, kind, NULL, MK_LINK_OK, false);
+    mk_events_report(link, kind, NULL, MK_LINK_OK);
 }
 
 void mk_events_count_sent(mk_link *link)

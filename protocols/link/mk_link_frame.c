@@ -177,3 +177,23 @@ mk_status mk_link_open_frame(const mk_link_header *header, uint8_t *frame, const
         mk_wipe(payload, len);
     return MK_ERR_AUTH;
 }
+
+bool mk_link_holds_data(const uint8_t *frame)
+{
+    return !(frame[MK_LINK_UNICAST_HEADER_SIZE] & INDEXED);
+}
+
+void mk_link_read_address(uint8_t address[MK_LINK_ADDRESS_SIZE], const uint8_t *in_frame)
+{
+    copy_reversed(address, in_frame, MK_LINK_ADDRESS_SIZE);
+}
+
+bool mk_link_unseal_frame(const mk_link_config *config, uint8_t *frame, uint8_t payload_len,
+                          const uint8_t *key)
+{
+    mk_link_header header = {.size = MK_LINK_PAYLOAD_OFFSET, .payload_len = payload_len};
+    uint32_t lowest = 0;
+
+    memcpy(header.source, config->address, MK_LINK_ADDRESS_SIZE);
+    return mk_link_open_frame(&header, frame, key, &lowest, true) == MK_OK;
+}

@@ -3,11 +3,13 @@
 #include <string.h>
 
 #include "crypto/common/ct.h"
+#include "protocols/link/broadcast.h"
 #include "protocols/link/clock.h"
 #include "protocols/link/keys.h"
 #include "protocols/link/neighbours.h"
+#include "protocols/link/pace.h"
 #include "protocols/link/packet.h"
-#include "protocols/link/random.h"
+#include "protocols/link/parts.h"
 #include "protocols/revocation/in_force.h"
 
 /* A hello is repeated quickly this often, and then at each tick. A new key has only these. */
@@ -23,36 +25,38 @@
 enum {
     TYPE_AT,
     FLAGS_AT,
-    ANSWER_AT, /* the index in the hello that this one answers; 0 if it answers none */
+    ANSWER_AT, /* the newest index of the other's broadcast keys that its sender holds, or 0 */
     INDEX_AT,
     COUNTER_AT,
     KEY_AT = COUNTER_AT + 4,
-    LIST_AT = KEY_AT + MK_LINK_KEY_SIZE, /* its sender's list's fingerprint, if it has one */
-    HELLO_SIZE = LIST_AT + MK_IN_FORCE_FINGERPRINT_SIZE
+    LIST_AT = KEY_AT + MK_LINK_KEY_SIZE, /* its sender's list's fingerprint, or zeros */
+    PART_AT = LIST_AT + MK_IN_FORCE_FINGERPRINT_SIZE,
+    NEXT_AT = PART_AT + 2, /* its next broadcast key, if it has one */
+    HELLO_SIZE = NEXT_AT + MK_LINK_KEY_SIZE
 };
 
 #define PLEASE_ANSWER 0x01
 
-void mk_hello_init(mk_link *link, uint32_t now)
+void mk_hello_init(mk_link *link)
 {
-    mk_hello_renew_broadcast_key(link);
-    link->rounds.due = now;
+    mk_hello_renew_broadcast_key(link, true);
+    link->rounds.due = link->now;
 }
 
-void mk_hello_greet(mk_link *link, mk_link_neighbour *peer, bool initiator, uint32_t now)
+void mk_hello_greet(mk_link *link, mk_link_slot *peer, bool leads)
 {
-    peer->greeting = initiator ? UNTOLD | ASK | LEADS : UNTOLD;
+    peer->greeting = leads ? UNTOLD | ASK | LEADS : UNTOLD;
     link->rounds.left = QUICK_ROUNDS;
-    link->rounds.due = now + HELLO_RETRY;
+    mk_link_set(link, &link->rounds.due, HELLO_RETRY);
 }
 
-bool mk_hello_is_acknowledged(const mk_link_neighbour *peer)
+bool mk_hello_is_acknowledged(const mk_link_slot *peer)
 {
     return !(peer->greeting & UNTOLD);
 }
 
 /* Our answer goes out first, so that the peer is keyed before the application sends. */
-bool mk_hello_is_settled(const mk_link *link, const mk_link_neighbour *peer)
+bool mk_hello_is_settled(const mk_link *link, const mk_link_slot *peer)
 {
     return !link->rounds.left || !(peer->greeting & (UNTOLD | ANSWER));
 }
@@ -62,30 +66,31 @@ void mk_hello_give_up(mk_link *link)
     link->rounds.left = 0;
 }
 
-void mk_hello_cancel(mk_link_neighbour *peer, bool again)
+void mk_hello_cancel(mk_link_slot *peer, bool again)
 {
     peer->greeting = again ? UNTOLD : 0;
 }
 
-void mk_hello_ask(mk_link_neighbour *peer)
+void mk_hello_ask(mk_link_slot *peer)
 {
     peer->greeting |= ASK;
 }
 
-void mk_hello_renew_broadcast_key(mk_link *link)
+void mk_hello_renew_broadcast_key(mk_link *link, bool at_once)
 {
-    mk_keys_renew_broadcast(link);
+    mk_broadcast_prepare(link);
+    if (at_once)
+        mk_broadcast_switch(link);
     MK_EACH_NEIGHBOUR (slot, link) {
-        if (slot->notes.proven)
+        if (slot->is_proven)
             slot->greeting |= UNTOLD | ASK;
     }
     link->rounds.left = QUICK_ROUNDS;
 }
 
-void mk_hello_receive(const mk_link *link, mk_link_neighbour *peer, const uint8_t *hello,
-                      uint8_t len)
+void mk_hello_receive(mk_link *link, mk_link_slot *peer, const uint8_t *hello, uint8_t len)
 {
-    if (len < LIST_AT)
+    if (len < NEXT_AT)
         return;
 
     /*
@@ -93,39 +98,49 @@ void mk_hello_receive(const mk_link *link, mk_link_neighbour *peer, const uint8_
      * number would not rule that out: an old copy of the authority may have signed it.
      */
     const uint8_t *ours = mk_in_force_fingerprint(link);
-    bool trusted =
-        !ours || (len >= HELLO_SIZE && memcmp(hello + LIST_AT, ours, HELLO_SIZE - LIST_AT) == 0);
+    mk_broadcast_keys given = {
+        .key = hello + KEY_AT,
+        .next = len >= HELLO_SIZE ? hello + NEXT_AT : NULL,
+        .counter = mk_link_read_counter(hello + COUNTER_AT),
+        .index = hello[INDEX_AT],
+        .trusted = !ours || memcmp(hello + LIST_AT, ours, MK_IN_FORCE_FINGERPRINT_SIZE) == 0};
 
-    mk_keys_set_broadcast(peer, hello + KEY_AT, hello[INDEX_AT],
-                          mk_link_read_counter(hello + COUNTER_AT), trusted);
-    if (hello[ANSWER_AT] == link->broadcast.index)
-        peer->greeting &= (uint8_t) ~(UNTOLD | ASK);
-    if (hello[FLAGS_AT] & PLEASE_ANSWER)
+    mk_parts_hear(link, peer, mk_list_u16(hello + PART_AT));
+    if (hello[ANSWER_AT] == link->broadcast.next_index)
+        peer->greeting &= ANSWER | LEADS;
+    /* Keys that find no room get no answer, and so come again. */
+    if (mk_broadcast_take(link, peer, &given) && (hello[FLAGS_AT] & PLEASE_ANSWER))
         peer->greeting |= ANSWER;
 }
 
-static size_t send_hello(mk_link *link, mk_link_neighbour *peer, uint8_t *frame, uint8_t sequence,
-                         uint32_t now)
+static size_t send_hello(mk_link *link, mk_link_slot *peer, uint8_t *frame, uint8_t sequence)
 {
+    const mk_link_broadcast *own = &link->broadcast;
     uint8_t *hello = frame + MK_SECURED_OFFSET;
-    const uint8_t *list = mk_in_force_fingerprint(link);
 
     hello[TYPE_AT] = MK_SECURED_HELLO;
     hello[FLAGS_AT] = peer->greeting & (ASK | UNTOLD) ? PLEASE_ANSWER : 0;
     /* An answer does not put the round off, or a neighbour could by asking again and again. */
     if (peer->greeting & ASK)
-        link->rounds.due = now + HELLO_RETRY + mk_link_jitter(link, HELLO_RETRY / 2);
-    hello[ANSWER_AT] = peer->greeting & ANSWER ? peer->broadcast.index : 0;
-    hello[INDEX_AT] = link->broadcast.index;
-    mk_link_write_counter(hello + COUNTER_AT, link->broadcast.counter);
-    memcpy(hello + KEY_AT, link->broadcast.key, MK_LINK_KEY_SIZE);
-    if (list)
-        memcpy(hello + LIST_AT, list, HELLO_SIZE - LIST_AT);
-    peer->greeting &= (uint8_t) ~(ASK | ANSWER);
+        mk_link_set_about(link, &link->rounds.due, HELLO_RETRY);
+    hello[ANSWER_AT] = peer->greeting & ANSWER ? mk_broadcast_newest_index(link, peer) : 0;
+    hello[INDEX_AT] = own->index;
+    mk_link_write_counter(hello + COUNTER_AT, own->counter);
+    memcpy(hello + KEY_AT, own->key, MK_LINK_KEY_SIZE);
+    memcpy(hello + LIST_AT, link->list.fingerprint, MK_IN_FORCE_FINGERPRINT_SIZE);
+    hello[PART_AT] = (uint8_t)(link->part.label >> 8);
+    hello[PART_AT + 1] = (uint8_t)link->part.label;
+    peer->greeting &= UNTOLD | LEADS;
 
-    size_t len = mk_keys_seal_own(link, peer, frame, list ? HELLO_SIZE : LIST_AT, sequence);
+    uint8_t size = NEXT_AT;
+    if (mk_broadcast_has_next(link)) {
+        memcpy(hello + NEXT_AT, own->next_key, MK_LINK_KEY_SIZE);
+        size = HELLO_SIZE;
+    }
+
+    size_t len = mk_keys_seal_own(link, peer, frame, size, sequence);
     if (!len)
-        mk_wipe(hello, HELLO_SIZE);
+        mk_wipe(hello, size);
     return len;
 }
 
@@ -139,12 +154,12 @@ static void begin_round(mk_link *link)
         if (mk_hello_is_acknowledged(slot))
             continue;
         link->rounds.left = left;
-        if (left && (slot->notes.proven || (slot->greeting & LEADS)))
+        if (left && (slot->is_proven || (slot->greeting & LEADS)))
             mk_hello_ask(slot);
     }
 }
 
-static mk_link_neighbour *next_to_greet(const mk_link *link, uint8_t why)
+static mk_link_slot *next_to_greet(const mk_link *link, uint8_t why)
 {
     MK_EACH_NEIGHBOUR (slot, link) {
         if (slot->greeting & why)
@@ -153,32 +168,47 @@ static mk_link_neighbour *next_to_greet(const mk_link *link, uint8_t why)
     return NULL;
 }
 
-size_t mk_hello_poll(mk_link *link, uint8_t *frame, uint8_t sequence, uint32_t now)
+/* The session's peer does not wait for the pace. */
+static size_t ask(mk_link *link, uint8_t *frame, uint8_t sequence)
 {
-    mk_link_neighbour *peer = next_to_greet(link, ASK);
+    mk_link_slot *peer = link->session.peer;
 
-    if (peer)
-        return send_hello(link, peer, frame, sequence, now);
-    if (mk_link_has_come(&link->rounds.due, now)) {
-        link->rounds.due = now + HELLO_RETRY + HELLO_RETRY / 4;
+    if (!peer || !(peer->greeting & ASK)) {
+        peer = next_to_greet(link, ASK);
+        if (!peer || mk_pace_wait(link))
+            return 0;
+        mk_pace_spend(link);
+    }
+    return send_hello(link, peer, frame, sequence);
+}
+
+size_t mk_hello_poll(mk_link *link, uint8_t *frame, uint8_t sequence)
+{
+    size_t len = ask(link, frame, sequence);
+
+    if (!len && mk_link_has_come(link, &link->rounds.due)) {
+        mk_link_set(link, &link->rounds.due, HELLO_RETRY + HELLO_RETRY / 4);
         if (link->rounds.left)
             begin_round(link);
     }
-    return 0;
+    return len;
 }
 
-size_t mk_hello_poll_answers(mk_link *link, uint8_t *frame, uint8_t sequence, uint32_t now)
+size_t mk_hello_poll_answers(mk_link *link, uint8_t *frame, uint8_t sequence)
 {
-    mk_link_neighbour *peer = next_to_greet(link, ANSWER);
+    mk_link_slot *peer = next_to_greet(link, ANSWER);
 
-    if (!peer)
-        peer = next_to_greet(link, ASK);
-    return peer ? send_hello(link, peer, frame, sequence, now) : 0;
+    return peer ? send_hello(link, peer, frame, sequence) : ask(link, frame, sequence);
 }
 
-uint32_t mk_hello_wait(const mk_link *link, uint32_t wait, uint32_t now)
+uint16_t mk_hello_wait(const mk_link *link, uint16_t wait)
 {
-    if (next_to_greet(link, ASK | ANSWER))
-        return 0;
-    return link->rounds.left ? mk_link_sooner(wait, link->rounds.due, now) : wait;
+    MK_EACH_NEIGHBOUR (slot, link) {
+        if (!(slot->greeting & (ASK | ANSWER)))
+            continue;
+        if ((slot->greeting & ANSWER) || slot == link->session.peer)
+            return 0;
+        wait = mk_link_sooner(link, wait, &link->pace.due);
+    }
+    return link->rounds.left ? mk_link_sooner(link, wait, &link->rounds.due) : wait;
 }

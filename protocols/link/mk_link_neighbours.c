@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "protocols/link/clock.h"
-#include "protocols/link/events.h"
+#include "protocols/link/pace.h"
 #include "protocols/link/random.h"
 
 /* A penalty is PENALTY_UNIT << failures. Silence may be bad luck; a refusal will come again. */
@@ -16,7 +16,7 @@
 /* Anyone can fail in a keyed neighbour's name, which must not lock it out long after a reboot. */
 #define MAX_KEYED_FAILURES 7 /* 4 minutes */
 
-/* The longest pause between two evictions of nodes that have failed, in the same terms. */
+/* The longest pause between two replacements of nodes that have failed, in the same terms. */
 #define MAX_EVICTION_FAILURES 8 /* 9 minutes */
 
 /* How many offers are passed over for the sake of one whose turn it is, and who may have left. */
@@ -25,6 +25,13 @@
 #define OFFER_RETRY MK_LINK_SECOND
 #define MAX_OFFERS  12
 
+/* Back-offs are kept in 16 bits. A time up to 17 minutes past has come; 122 minutes lie ahead. */
+#define BEAT_BITS  7
+#define BEATS_PAST 8192u
+
+#define MOST_TRAFFIC  15
+#define TRAFFIC_TICKS 16 /* after which it halves */
+
 static uint8_t at_most(uint8_t value, uint8_t limit)
 {
     return value < limit ? value : limit;
@@ -32,16 +39,23 @@ static uint8_t at_most(uint8_t value, uint8_t limit)
 
 /* Looking up. */
 
-bool mk_neighbour_needs_key(const mk_link_neighbour *slot)
+bool mk_neighbour_needs_key(const mk_link_slot *slot)
 {
     return mk_neighbour_is(slot, MK_NEIGHBOUR_CANDIDATE) ||
-           mk_neighbour_is(slot, MK_NEIGHBOUR_AGED);
+           slot->standing.state >= MK_NEIGHBOUR_DOUBTED;
 }
 
-mk_link_neighbour *mk_neighbours_find(const mk_link *link, const uint8_t *address)
+uint8_t mk_neighbours_index(const mk_link *link, const mk_link_slot *slot)
+{
+    return (uint8_t)(slot - link->table.first);
+}
+
+mk_link_slot *mk_neighbours_find(const mk_link *link, const uint8_t *address)
 {
     MK_EACH_NEIGHBOUR (slot, link) {
-        if (!mk_neighbour_is(slot, MK_NEIGHBOUR_EMPTY) &&
+        /* The last bytes differ most often. */
+        if (slot->address[MK_LINK_ADDRESS_SIZE - 1] == address[MK_LINK_ADDRESS_SIZE - 1] &&
+            !mk_neighbour_is(slot, MK_NEIGHBOUR_EMPTY) &&
             memcmp(slot->address, address, MK_LINK_ADDRESS_SIZE) == 0)
             return slot;
     }
@@ -50,40 +64,49 @@ mk_link_neighbour *mk_neighbours_find(const mk_link *link, const uint8_t *addres
 
 bool mk_link_is_keyed(const mk_link *link, const uint8_t address[MK_LINK_ADDRESS_SIZE])
 {
-    const mk_link_neighbour *slot = mk_neighbours_find(link, address);
+    const mk_link_slot *slot = mk_neighbours_find(link, address);
 
     return slot && mk_neighbour_is_keyed(slot);
 }
 
-bool mk_neighbours_any_keyed(const mk_link *link)
+const uint8_t *mk_link_keyed_neighbour(const mk_link *link, uint8_t index)
 {
     MK_EACH_NEIGHBOUR (slot, link) {
-        if (mk_neighbour_is_keyed(slot))
-            return true;
+        if (mk_neighbour_is_keyed(slot) && !index--)
+            return slot->address;
     }
-    return false;
+    return NULL;
 }
 
 /* Giving slots out. */
 
-static void release(mk_link_neighbour *slot)
+static void release(mk_link_slot *slot)
 {
+    bool is_filled = slot->home_is_filled, was_written = slot->home_was_written;
+    bool is_worn = slot->home_is_worn;
+
     memset(slot, 0, sizeof *slot);
+    slot->home_is_filled = is_filled;
+    slot->home_was_written = was_written;
+    slot->home_is_worn = is_worn;
 }
 
-static void give(mk_link_neighbour *slot, const uint8_t *address)
+static void give(mk_link_slot *slot, const uint8_t *address)
 {
     release(slot);
     memcpy(slot->address, address, MK_LINK_ADDRESS_SIZE);
     slot->standing.state = MK_NEIGHBOUR_CANDIDATE;
 }
 
-void mk_neighbours_init(mk_link *link, uint32_t now)
+void mk_neighbours_init(mk_link *link, const mk_layout *layout)
 {
-    MK_EACH_NEIGHBOUR (slot, link) {
-        release(slot);
-    }
-    link->eviction.due = now;
+    mk_link_table *table = &link->table;
+
+    table->first = &link->config->neighbours->slot;
+    table->end = table->first + layout->links + 1;
+    table->limit = layout->links;
+    table->due = link->now;
+    memset(table->first, 0, MK_LINK_PARKED_TABLE_SIZE((size_t)layout->links));
 }
 
 /* What it costs to give a slot away. This is the one policy of replacement. */
@@ -91,11 +114,12 @@ enum {
     EMPTY,
     STALE,   /* it was only heard, was lost, or declines or ignores our offers */
     PRESENT, /* it has answered a challenge */
-    FAILED,  /* it has failed a handshake, which its eviction would forgive */
+    WANTED,  /* the application waits for it */
+    FAILED,  /* it has failed a handshake, which its replacement would forgive */
     NEVER
 };
 
-static uint8_t price(const mk_link_neighbour *slot)
+static uint8_t price(const mk_link_slot *slot)
 {
     if (mk_neighbour_is(slot, MK_NEIGHBOUR_EMPTY))
         return EMPTY;
@@ -103,23 +127,25 @@ static uint8_t price(const mk_link_neighbour *slot)
         return NEVER;
     if (slot->standing.failures)
         return FAILED;
+    if (slot->is_wanted)
+        return WANTED;
     return slot->standing.stale ? STALE : PRESENT;
 }
 
 /* Whether it may go for no better reason than its silence: its address has nothing to answer for.
  */
-static bool is_forgettable(const mk_link_neighbour *slot)
+static bool is_forgettable(const mk_link_slot *slot)
 {
-    return price(slot) < FAILED && !slot->standing.shunned && !slot->handshakes;
+    return price(slot) < WANTED && !slot->standing.shunned && !slot->handshakes;
 }
 
 /*
  * A stale slot is taken at random: were it the first to fall free, a steady flood would nearly
  * always get there before an honest node.
  */
-mk_link_neighbour *mk_neighbours_note(mk_link *link, const uint8_t *address, bool tagged)
+mk_link_slot *mk_neighbours_note(mk_link *link, const uint8_t *address, bool tagged)
 {
-    mk_link_neighbour *room = NULL;
+    mk_link_slot *room = NULL;
     uint8_t seen = 0;
 
     MK_EACH_NEIGHBOUR (slot, link) {
@@ -143,10 +169,10 @@ mk_link_neighbour *mk_neighbours_note(mk_link *link, const uint8_t *address, boo
 }
 
 /*
- * Nodes that wait for an eviction take turns by their addresses' last bytes: the one that follows
- * the last winner's ranks highest. `due` tells whether a slot may be taken now.
+ * Nodes that wait for a slot that has failed take turns by their addresses' last bytes: the one
+ * that follows the last winner's ranks highest. `due` tells whether a slot may be taken now.
  */
-static bool wins_eviction(mk_link_eviction *turn, const uint8_t *address, bool due)
+static bool wins_turn(mk_link_table *turn, const uint8_t *address, bool due)
 {
     uint8_t own = address[MK_LINK_ADDRESS_SIZE - 1], rank = turn->last - own;
 
@@ -159,43 +185,65 @@ static bool wins_eviction(mk_link_eviction *turn, const uint8_t *address, bool d
     return true;
 }
 
-mk_link_neighbour *mk_neighbours_admit(mk_link *link, const uint8_t *address, uint32_t now)
+static mk_link_slot *cheapest(const mk_link *link)
 {
-    mk_link_neighbour *best = NULL;
-    uint8_t lowest = NEVER;
+    mk_link_slot *best = link->table.first;
 
     MK_EACH_NEIGHBOUR (slot, link) {
-        uint8_t cost = price(slot);
-
-        if (cost < lowest) {
-            lowest = cost;
+        if (price(slot) < price(best))
             best = slot;
-        }
     }
-    if (lowest >= FAILED &&
-        !wins_eviction(&link->eviction, address,
-                       lowest == FAILED && mk_link_has_come(&link->eviction.due, now))) {
-        mk_events_report(link, MK_LINK_NEIGHBOUR_REFUSED, address, MK_LINK_TABLE_FULL, false);
-        return NULL;
-    }
-
-    /* With more strangers than slots, each eviction forgives one of them. So the failures stay with
-     * the slot, and they space the evictions out. */
-    uint8_t failures = best->standing.failures;
-    if (failures)
-        link->eviction.due = now + (PENALTY_UNIT << at_most(failures, MAX_EVICTION_FAILURES));
-    give(best, address);
-    best->standing.failures = failures;
     return best;
 }
 
-mk_link_neighbour *mk_neighbours_next_to_offer(mk_link *link)
+/* Resumptions are cheap and have their own ration, so they do not wait behind failures. */
+mk_link_slot *mk_neighbours_admit(mk_link *link, const uint8_t *address, bool resumes)
 {
-    mk_link_neighbour *best = NULL;
+    mk_link_slot *best = cheapest(link);
+    uint8_t cost = price(best), failures = resumes ? 0 : best->standing.failures;
+
+    if (cost == NEVER ||
+        (failures && !wins_turn(&link->table, address, mk_link_has_come(link, &link->table.due))))
+        return NULL;
+
+    /* With more strangers than slots, each replacement forgives one of them. So the failures stay
+     * with the slot, and they space the replacements out. */
+    if (failures)
+        mk_link_set(link, &link->table.due,
+                    PENALTY_UNIT << at_most(failures, MAX_EVICTION_FAILURES));
+    give(best, address);
+    best->standing.failures = failures & 15;
+    return best;
+}
+
+void mk_neighbours_want(mk_link *link, const uint8_t *address)
+{
+    mk_link_slot *slot = mk_neighbours_find(link, address);
+
+    if (!slot) {
+        slot = cheapest(link);
+        /* The application's need outweighs a stranger's failure, unless that waits as well. */
+        if (price(slot) == NEVER ||
+            (slot->is_wanted && slot->standing.misses <= MK_NEIGHBOUR_QUICK_OFFERS))
+            return;
+        give(slot, address);
+        slot->standing.stale = true;
+    }
+    /* One that has ignored nothing was put off only because nobody needed it. */
+    if (!slot->is_wanted && !slot->standing.misses && !slot->standing.shunned)
+        slot->standing.deferred = false;
+    slot->is_wanted = true;
+}
+
+mk_link_slot *mk_neighbours_next_to_offer(mk_link *link)
+{
+    mk_link_slot *best = NULL;
 
     MK_EACH_NEIGHBOUR (slot, link) {
         if (!mk_neighbour_needs_key(slot) || slot->standing.deferred)
             continue;
+        if (slot->is_wanted)
+            return slot;
         if (slot->standing.misses == MAX_OFFERS && is_forgettable(slot))
             release(slot);
         else if (!best || slot->standing.misses < best->standing.misses)
@@ -212,7 +260,7 @@ static void end_back_off(mk_link_standing *standing)
     standing->deferred = standing->shunned = standing->offered = standing->stale = false;
 }
 
-void mk_neighbour_new_key(mk_link_neighbour *slot)
+void mk_neighbour_new_key(mk_link_slot *slot)
 {
     if (mk_neighbour_is(slot, MK_NEIGHBOUR_CANDIDATE))
         slot->standing.state = MK_NEIGHBOUR_CONFIRMING;
@@ -220,37 +268,46 @@ void mk_neighbour_new_key(mk_link_neighbour *slot)
     slot->lists = 0;
 }
 
-void mk_neighbour_confirm(mk_link_neighbour *slot)
+void mk_neighbour_confirm(mk_link *link, mk_link_slot *slot)
 {
+    if (!mk_neighbour_is_keyed(slot))
+        link->table.links++;
     slot->standing.state = MK_NEIGHBOUR_KEYED;
     end_back_off(&slot->standing);
     slot->standing.failures = slot->standing.misses = 0;
+    slot->is_wanted = slot->is_unresumable = false;
 }
 
-void mk_neighbour_lose(mk_link_neighbour *slot)
+void mk_neighbour_lose(mk_link *link, mk_link_slot *slot)
 {
-    if (mk_neighbour_is_keyed(slot))
+    if (mk_neighbour_is_keyed(slot)) {
+        link->table.links--;
         slot->standing.failures = 0;
+    }
     slot->standing.state = MK_NEIGHBOUR_CANDIDATE;
     end_back_off(&slot->standing);
     slot->standing.stale = true;
     slot->standing.misses = 0;
 }
 
-void mk_neighbour_doubt(mk_link_neighbour *slot)
+void mk_neighbour_doubt(mk_link_slot *slot)
 {
-    if (mk_neighbour_is(slot, MK_NEIGHBOUR_KEYED))
+    if (mk_neighbour_is(slot, MK_NEIGHBOUR_KEYED)) {
         slot->standing.state = MK_NEIGHBOUR_DOUBTED;
+        slot->standing.stale = true;
+    }
 }
 
-void mk_neighbour_reassure(mk_link_neighbour *slot)
+void mk_neighbour_reassure(mk_link_slot *slot)
 {
-    if (mk_neighbour_is(slot, MK_NEIGHBOUR_DOUBTED))
+    if (mk_neighbour_is(slot, MK_NEIGHBOUR_DOUBTED)) {
         slot->standing.state = MK_NEIGHBOUR_KEYED;
-    slot->standing.misses = 0;
+        slot->standing.misses = 0;
+        slot->is_wanted = false;
+    }
 }
 
-void mk_neighbour_age(mk_link_neighbour *slot)
+void mk_neighbour_age(mk_link_slot *slot)
 {
     if (mk_neighbour_is_keyed(slot) && !mk_neighbour_is(slot, MK_NEIGHBOUR_AGED)) {
         slot->standing.state = MK_NEIGHBOUR_AGED;
@@ -260,37 +317,67 @@ void mk_neighbour_age(mk_link_neighbour *slot)
 
 /* Offers and back-offs. */
 
-void mk_neighbour_mark_present(mk_link_neighbour *slot)
+void mk_neighbour_mark_present(mk_link_slot *slot)
 {
     slot->standing.stale = false;
-    mk_neighbour_reassure(slot);
+    mk_neighbour_forgive(slot);
 }
 
-void mk_neighbour_mark_stale(mk_link_neighbour *slot)
+void mk_neighbour_forgive(mk_link_slot *slot)
+{
+    slot->standing.misses = 0;
+}
+
+void mk_neighbour_give_up(mk_link_slot *slot)
+{
+    if (price(slot) < WANTED && !slot->standing.shunned)
+        release(slot);
+}
+
+void mk_neighbour_mark_unresumable(mk_link_slot *slot)
+{
+    slot->is_unresumable = true;
+}
+
+void mk_neighbour_count_traffic(mk_link_slot *slot)
+{
+    if (slot->traffic < MOST_TRAFFIC)
+        slot->traffic++;
+}
+
+void mk_neighbours_tick(mk_link *link, uint8_t ticks)
+{
+    if (ticks % TRAFFIC_TICKS)
+        return;
+    MK_EACH_NEIGHBOUR (slot, link)
+        slot->traffic /= 2;
+}
+
+void mk_neighbour_mark_stale(mk_link_slot *slot)
 {
     slot->standing.stale = true;
 }
 
-void mk_neighbour_mark_offered(mk_link_neighbour *slot, bool offered)
+void mk_neighbour_mark_offered(mk_link_slot *slot, bool offered)
 {
     slot->standing.offered = offered;
 }
 
-void mk_neighbour_engage(mk_link_neighbour *slot)
+void mk_neighbour_engage(mk_link_slot *slot)
 {
     slot->standing.engaged = true;
     slot->standing.offered = false;
 }
 
-void mk_neighbour_disengage(mk_link_neighbour *slot)
+void mk_neighbour_disengage(mk_link_slot *slot)
 {
     slot->standing.engaged = false;
 }
 
-void mk_neighbour_count_offer(mk_link *link, mk_link_neighbour *slot, uint32_t now)
+void mk_neighbour_count_offer(mk_link *link, mk_link_slot *slot)
 {
     mk_link_standing *standing = &slot->standing;
-    uint8_t doublings = 0;
+    uint8_t doublings = mk_pace_doublings(link) / 4;
 
     if (standing->misses < MAX_OFFERS)
         standing->misses++;
@@ -299,44 +386,68 @@ void mk_neighbour_count_offer(mk_link *link, mk_link_neighbour *slot, uint32_t n
         /* After its last offer a node is only waited for, and then forgotten. */
         if (standing->misses < MAX_OFFERS || !is_forgettable(slot))
             doublings = standing->misses - MK_NEIGHBOUR_QUICK_OFFERS;
+        slot->is_wanted = false;
     }
     standing->offered = true;
-    mk_neighbour_defer(link, slot, OFFER_RETRY << doublings, now);
+    mk_neighbour_defer(link, slot, OFFER_RETRY << doublings);
 }
 
-void mk_neighbour_count_question(mk_link_neighbour *slot)
+static uint16_t beat_of(uint32_t time)
 {
-    slot->standing.misses++;
+    return (uint16_t)(time << (8 - BEAT_BITS) >> 8);
 }
 
-void mk_neighbour_defer(mk_link *link, mk_link_neighbour *slot, uint32_t delay, uint32_t now)
+static uint16_t beats_left(const mk_link *link, const mk_link_slot *slot)
 {
+    uint16_t beats = slot->standing.due - beat_of(link->now);
+
+    return slot->standing.deferred && beats < (uint16_t)-BEATS_PAST ? beats : 0;
+}
+
+uint16_t mk_neighbour_wait(const mk_link *link, const mk_link_slot *slot)
+{
+    uint16_t beats = beats_left(link, slot);
+
+    if (beats > UINT16_MAX >> BEAT_BITS)
+        return UINT16_MAX;
+    return beats ? (uint16_t)((beats << BEAT_BITS) - (uint8_t)link->now % (1u << BEAT_BITS)) : 0;
+}
+
+uint16_t mk_neighbour_seconds(const mk_link *link, const mk_link_slot *slot)
+{
+    return beats_left(link, slot) >> (10 - BEAT_BITS);
+}
+
+void mk_neighbour_defer(mk_link *link, mk_link_slot *slot, uint32_t delay)
+{
+    uint32_t due;
+
     slot->standing.deferred = true;
-    slot->standing.due = now + delay + mk_link_jitter(link, delay / 2);
+    mk_link_set_about(link, &due, delay);
+    slot->standing.due = beat_of(due) + 1u;
 }
 
-void mk_neighbour_shun(mk_link *link, mk_link_neighbour *slot, uint32_t delay, uint32_t now)
+void mk_neighbour_shun(mk_link *link, mk_link_slot *slot, uint32_t delay)
 {
     slot->standing.shunned = true;
-    mk_neighbour_defer(link, slot, delay, now);
+    mk_neighbour_defer(link, slot, delay);
 }
 
-void mk_neighbour_penalise(mk_link *link, mk_link_neighbour *slot, mk_link_outcome cause,
-                           uint32_t now)
+void mk_neighbour_penalise(mk_link *link, mk_link_slot *slot, mk_link_outcome cause)
 {
     bool silence = cause == MK_LINK_TIMEOUT || cause == MK_LINK_ABANDONED;
     uint8_t failures = slot->standing.failures + (silence ? SILENCE_WEIGHT : REFUSAL_WEIGHT);
 
     failures = at_most(failures, mk_neighbour_has_key(slot) ? MAX_KEYED_FAILURES : MAX_FAILURES);
-    slot->standing.failures = failures;
-    mk_neighbour_shun(link, slot, PENALTY_UNIT << failures, now);
+    slot->standing.failures = failures & 15;
+    mk_neighbour_shun(link, slot, PENALTY_UNIT << failures);
 }
 
-void mk_neighbours_expire_back_offs(mk_link *link, uint32_t now)
+void mk_neighbours_expire_back_offs(mk_link *link)
 {
     MK_EACH_NEIGHBOUR (slot, link) {
-        if (slot->standing.deferred && mk_link_has_come(&slot->standing.due, now))
+        if (slot->standing.deferred && !beats_left(link, slot))
             slot->standing.deferred = slot->standing.shunned = false;
     }
-    mk_link_drag(&link->eviction.due, now);
+    mk_link_drag(link, &link->table.due);
 }

@@ -3,7 +3,7 @@
 
 #include "crypto/common/rom.h"
 
-#define UNNAMED (MK_LINK_KEY_SPENT + 1)
+#define UNNAMED (MK_LINK_BACKED_OFF + 1)
 
 static const MK_ROM char names[][MK_LINK_OUTCOME_NAME_SIZE] = {
     [MK_LINK_OK] = "ok",
@@ -20,6 +20,9 @@ static const MK_ROM char names[][MK_LINK_OUTCOME_NAME_SIZE] = {
     [MK_LINK_REVOKED] = "revoked",
     [MK_LINK_TABLE_FULL] = "table-full",
     [MK_LINK_KEY_SPENT] = "key-spent",
+    [MK_LINK_EVICTED] = "evicted",
+    [MK_LINK_RATIONED] = "rationed",
+    [MK_LINK_BACKED_OFF] = "backed-off",
     [UNNAMED] = "unknown",
 };
 

@@ -5,7 +5,7 @@
 #include "protocols/link/ieee802154.h"
 
 #define DISPATCH 0x2d /* in the range that 6LoWPAN leaves to other protocols */
-#define VERSION  1
+#define VERSION  2
 
 enum {
     DISPATCH_AT,
@@ -16,7 +16,8 @@ enum {
     NUMBER_AT = ID_AT + 4,
     DETAIL_AT,
     VALUE_AT,
-    PLAIN_SIZE = VALUE_AT + 4,
+    PART_AT = VALUE_AT + 4,
+    PLAIN_SIZE = PART_AT + 2,
     MESSAGE_LEN_AT = VALUE_AT,
     FRAGMENT_AT = MESSAGE_LEN_AT + 2
 };
@@ -63,6 +64,7 @@ uint8_t mk_packet_write(uint8_t *out, const mk_packet *packet)
     out[DETAIL_AT] = packet->head.detail;
     if (packet->head.type != MK_PACKET_FRAGMENT) {
         write_number(out + VALUE_AT, 4, packet->head.value);
+        write_number(out + PART_AT, 2, packet->part);
         return PLAIN_SIZE;
     }
 
@@ -86,6 +88,7 @@ bool mk_packet_read(mk_packet *packet, const uint8_t *in, uint8_t len)
     packet->head.detail = in[DETAIL_AT];
     if (packet->head.type != MK_PACKET_FRAGMENT) {
         packet->head.value = read_number(in + VALUE_AT, 4);
+        packet->part = (uint16_t)read_number(in + PART_AT, 2);
         return len >= PLAIN_SIZE;
     }
 

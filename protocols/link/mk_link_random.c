@@ -5,6 +5,7 @@ void mk_link_random_init(mk_link *link, const uint8_t seed[MK_LINK_SEED_SIZE])
     mk_drbg_init(&link->drbg, seed);
     mk_link_random(link, (uint8_t *)&link->jitter, sizeof link->jitter);
     link->jitter |= 1;
+    mk_link_random(link, link->boot_key, sizeof link->boot_key);
 }
 
 void mk_link_random(mk_link *link, uint8_t *out, size_t len)

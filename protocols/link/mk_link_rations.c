@@ -10,9 +10,6 @@
 /* The most replies, and the most offers, that a node saves up. */
 #define BURST 32
 
-/* In a slot's `handshakes`, above the count. */
-#define BEHIND 0x80
-
 #define STAGGER_MS 128
 
 /* A new node must find its neighbours among whatever is replayed: a minute of offers, once. */
@@ -26,17 +23,33 @@
 #define OLD_BURST    3
 #define OLD_PERIODS  64
 
-void mk_rations_init(mk_link *link, uint32_t now)
+/* Resumptions: how many may come at once, and how many more in each period. */
+#define RESUMPTION_BURST      64
+#define RESUMPTIONS_A_PERIOD  8
+#define PEER_RESUMPTION_BURST 3
+
+/* With the one in 8 minutes that each place has free, a place is written under ten times an hour,
+ * and so lasts over a year. */
+#define WRITE_BURST   64
+#define WRITE_PERIODS 128
+
+static uint8_t present_period(const mk_link *link)
+{
+    return (uint8_t)((uint16_t)(link->now >> 8) >> (MK_ADMISSION_PERIOD_BITS - 8));
+}
+
+void mk_rations_init(mk_link *link)
 {
     mk_link_rations *left = &link->rations;
 
-    left->offer_due = now;
-    left->period = (uint8_t)(now >> MK_ADMISSION_PERIOD_BITS);
+    left->offer_due = link->now;
+    left->period = present_period(link);
     left->replies = BURST;
     left->offers = FIRST_OFFERS;
     left->handshakes = ALL_BURST;
     left->old_handshakes = OLD_BURST;
-    mk_admission_renew_challenges(link);
+    left->resumptions = RESUMPTION_BURST;
+    left->writes = WRITE_BURST;
 }
 
 static void add(uint8_t *ration, uint8_t most)
@@ -53,11 +66,11 @@ static bool spend(uint8_t *ration)
     return true;
 }
 
-void mk_rations_top_up(mk_link *link, uint32_t now)
+void mk_rations_top_up(mk_link *link)
 {
     mk_link_rations *left = &link->rations;
 
-    while (left->period != (uint8_t)(now >> MK_ADMISSION_PERIOD_BITS)) {
+    while (left->period != present_period(link)) {
         uint8_t period = ++left->period;
 
         memset(left->served, 0, sizeof left->served);
@@ -67,13 +80,17 @@ void mk_rations_top_up(mk_link *link, uint32_t now)
             add(&left->handshakes, ALL_BURST);
         if (period % OLD_PERIODS == 0)
             add(&left->old_handshakes, OLD_BURST);
-        if (period % PEER_PERIODS == 0) {
-            MK_EACH_NEIGHBOUR (slot, link) {
-                if (slot->handshakes & ~BEHIND)
-                    slot->handshakes--;
-                else if (!slot->standing.shunned)
-                    slot->handshakes = 0;
-            }
+        if (period % WRITE_PERIODS == 0)
+            add(&left->writes, WRITE_BURST);
+        for (uint8_t i = 0; i < RESUMPTIONS_A_PERIOD; i++)
+            add(&left->resumptions, RESUMPTION_BURST);
+        MK_EACH_NEIGHBOUR (slot, link) {
+            if (slot->resumptions)
+                slot->resumptions--;
+            if (period % PEER_PERIODS == 0 && slot->handshakes)
+                slot->handshakes--;
+            if (!slot->standing.shunned && !slot->standing.engaged)
+                slot->was_behind = false;
         }
         /* The clock wraps, and would bring old challenges back. */
         if (period == 0)
@@ -81,24 +98,24 @@ void mk_rations_top_up(mk_link *link, uint32_t now)
     }
 }
 
-void mk_rations_expire(mk_link *link, uint32_t now)
+void mk_rations_expire(mk_link *link)
 {
-    mk_link_drag(&link->rations.offer_due, now);
+    mk_link_drag(link, &link->rations.offer_due);
 }
 
-void mk_rations_hold_offers(mk_link *link, uint32_t due)
+void mk_rations_hold_offers(mk_link *link, uint16_t delay)
 {
-    link->rations.offer_due = due;
+    mk_link_set(link, &link->rations.offer_due, delay);
 }
 
-void mk_rations_stagger_offers(mk_link *link, uint32_t now)
+void mk_rations_stagger_offers(mk_link *link)
 {
-    link->rations.offer_due = now + mk_link_jitter(link, STAGGER_MS);
+    mk_rations_hold_offers(link, (uint16_t)mk_link_jitter(link, STAGGER_MS));
 }
 
-bool mk_rations_offers_are_held(const mk_link *link, uint32_t now)
+bool mk_rations_offers_are_held(const mk_link *link)
 {
-    return !mk_link_has_come(&link->rations.offer_due, now);
+    return !mk_link_has_come(link, &link->rations.offer_due);
 }
 
 bool mk_rations_has_plenty_of_offers(const mk_link *link)
@@ -116,10 +133,10 @@ bool mk_rations_spend_reply(mk_link *link)
     return spend(&link->rations.replies);
 }
 
-bool mk_rations_spend_reply_to(mk_link *link, const uint8_t *address, uint32_t now)
+bool mk_rations_spend_reply_to(mk_link *link, const uint8_t *address)
 {
     /* Addresses share bits by a secret that changes each period, so none is shut out for long. */
-    uint8_t hash = (uint8_t)mk_admission_challenge(link, address, now);
+    uint8_t hash = (uint8_t)mk_admission_challenge(link, address);
     uint8_t *byte = &link->rations.served[hash / 8 % sizeof link->rations.served];
     uint8_t bit = (uint8_t)(1u << hash % 8);
 
@@ -130,27 +147,46 @@ bool mk_rations_spend_reply_to(mk_link *link, const uint8_t *address, uint32_t n
     return mk_rations_spend_reply(link);
 }
 
-bool mk_rations_allow_handshake(const mk_link *link, const mk_link_neighbour *peer, uint16_t epoch)
+bool mk_rations_has_plenty_of_writes(const mk_link *link)
 {
-    return link->rations.handshakes && (peer->handshakes & ~BEHIND) < PEER_BURST &&
-           (epoch == mk_admission_epoch(link) || link->rations.old_handshakes);
+    return link->rations.writes > WRITE_BURST / 2;
 }
 
-void mk_rations_spend_handshake(mk_link *link, mk_link_neighbour *peer, uint16_t epoch)
+bool mk_rations_spend_write(mk_link *link)
 {
-    link->rations.handshakes--;
-    if (epoch == mk_admission_epoch(link)) {
-        peer->handshakes = (uint8_t)((peer->handshakes & ~BEHIND) + 1);
+    return spend(&link->rations.writes);
+}
+
+bool mk_rations_allow_handshake(const mk_link *link, const mk_link_slot *peer, uint16_t epoch,
+                                bool resumes)
+{
+    if (epoch != mk_admission_epoch(link) && !link->rations.old_handshakes)
+        return false;
+    if (resumes)
+        return link->rations.resumptions && peer->resumptions < PEER_RESUMPTION_BURST;
+    return link->rations.handshakes && peer->handshakes < PEER_BURST;
+}
+
+void mk_rations_spend_handshake(mk_link *link, mk_link_slot *peer, uint16_t epoch, bool resumes)
+{
+    peer->was_behind = epoch != mk_admission_epoch(link);
+    if (resumes) {
+        link->rations.resumptions--;
+        peer->resumptions++;
     } else {
-        peer->handshakes |= BEHIND;
-        link->rations.old_handshakes--;
+        link->rations.handshakes--;
+        if (peer->was_behind)
+            link->rations.old_handshakes--;
+        else
+            peer->handshakes++;
     }
     /* Neighbours will now be told "busy", which costs less than the handshake itself. */
     link->rations.replies = BURST;
     mk_admission_renew_challenges(link);
 }
 
-bool mk_rations_was_behind(const mk_link_neighbour *peer)
+void mk_rations_charge_failure(mk_link *link, const mk_link_slot *peer)
 {
-    return (peer->handshakes & BEHIND) != 0;
+    if (peer->was_behind)
+        (void)spend(&link->rations.old_handshakes);
 }

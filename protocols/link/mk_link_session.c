@@ -6,22 +6,27 @@
 #include "crypto/common/ct.h"
 #include "protocols/edhoc/export.h"
 #include "protocols/link/clock.h"
+#include "protocols/link/edhoc.h"
 #include "protocols/link/events.h"
+#include "protocols/link/eviction.h"
 #include "protocols/link/hello.h"
 #include "protocols/link/keying.h"
+#include "protocols/link/keys.h"
 #include "protocols/link/neighbours.h"
+#include "protocols/link/parts.h"
 #include "protocols/link/rations.h"
+#include "protocols/link/records.h"
+#include "protocols/link/resumption.h"
 #include "protocols/link/transport.h"
+#include "protocols/link/vault.h"
 #include "protocols/link/workspace.h"
 
 /* For one that offers and then sends no message. That cost no curve work, so it does not grow. */
 #define NO_SHOW_PENALTY (16 * MK_LINK_SECOND)
 
-/* The public header cannot name the flash's address space, so the pointer is kept as a plain one.
- */
 static const MK_ROM mk_agreement *agreement_of(const mk_link *link)
 {
-    return (const MK_ROM mk_agreement *)(uintptr_t)link->session.agreement;
+    return link->session.resumes ? &mk_link_resumption : &mk_link_edhoc;
 }
 
 static bool is_in(const mk_link *link, uint8_t state)
@@ -31,55 +36,56 @@ static bool is_in(const mk_link *link, uint8_t state)
 
 static void report(mk_link *link, mk_link_event_kind kind, mk_link_outcome outcome)
 {
-    mk_events_report(link, kind, link->session.peer->address, outcome, link->session.initiator);
+    mk_link_event event = {kind,    link->session.peer->address, link->session.initiator,
+                           outcome, link->session.resumes,       0};
+
+    if (kind == MK_LINK_NEIGHBOUR_KEYED && event.resumed)
+        event.unheard = mk_resumption_unheard(link);
+    mk_events_pass(link, &event);
 }
 
-static void begin(mk_link *link, const MK_ROM mk_agreement *agreement, mk_link_neighbour *peer,
-                  const mk_packet *packet)
-{
-    link->session.peer = peer;
-    link->session.agreement = (const void *)(uintptr_t)agreement;
-    mk_workspace_take(link, MK_HOLDER_SESSION);
-    mk_neighbour_engage(peer);
-    mk_transport_open(link, peer->address, packet->head.id, packet->head.epoch);
-}
-
-static void await(mk_link *link, uint16_t len, uint8_t number, uint32_t now)
+static void await(mk_link *link, uint16_t len, uint8_t number)
 {
     link->session.state = MK_SESSION_AWAITING;
-    mk_transport_exchange(link, len, number, now);
+    mk_transport_exchange(link, len, number);
 }
 
-void mk_session_initiate(mk_link *link, const MK_ROM mk_agreement *agreement,
-                         mk_link_neighbour *peer, const mk_packet *packet)
+void mk_session_begin(mk_link *link, mk_link_slot *peer, const mk_packet *packet, bool resumes)
 {
-    begin(link, agreement, peer, packet);
-    link->session.initiator = true;
-    link->session.state = MK_SESSION_ARRIVED;
+    uint8_t start = resumes ? MK_PACKET_RESUMPTION : 0;
+    bool initiator = packet->head.type == MK_PACKET_REQUEST;
+
+    link->session = (mk_link_session){peer, MK_SESSION_ARRIVED, initiator, resumes};
+    mk_workspace_take(link, MK_HOLDER_SESSION);
+    mk_neighbour_engage(peer);
+    (void)mk_vault_reserve(link, peer);
+    mk_rations_spend_handshake(link, peer, packet->head.epoch, resumes);
+    mk_transport_open(link, peer->address, &packet->head, start);
+    if (!initiator)
+        await(link, 0, start + 1);
 }
 
-void mk_session_respond(mk_link *link, const MK_ROM mk_agreement *agreement,
-                        mk_link_neighbour *peer, const mk_packet *packet, uint32_t now)
+bool mk_session_is_resuming(const mk_link *link, const mk_link_slot *peer)
 {
-    begin(link, agreement, peer, packet);
-    link->session.initiator = false;
-    await(link, 0, 1, now);
+    return peer == link->session.peer && link->session.resumes &&
+           !(link->session.state >= MK_SESSION_CONFIRMING && peer->is_proven);
 }
 
-static void become_idle(mk_link *link, uint32_t now)
+static void become_idle(mk_link *link)
 {
     mk_transport_close(link);
     mk_neighbour_disengage(link->session.peer);
     mk_workspace_give_back(link);
-    mk_rations_stagger_offers(link, now);
+    mk_vault_wake(link);
+    mk_rations_stagger_offers(link);
     link->session.peer = NULL;
     link->session.state = MK_SESSION_IDLE;
 }
 
-static void end(mk_link *link, uint32_t now)
+static void end(mk_link *link)
 {
     agreement_of(link)->end(link);
-    become_idle(link, now);
+    become_idle(link);
 }
 
 static bool is_our_refusal(mk_link_outcome cause)
@@ -87,91 +93,107 @@ static bool is_our_refusal(mk_link_outcome cause)
     return cause >= MK_LINK_UNKNOWN_CREDENTIAL && cause != MK_LINK_LOCAL_ERROR;
 }
 
-/* Any key that the peer has stays as it is. */
-static void fail(mk_link *link, mk_link_outcome cause, uint32_t now)
+/* Any key that the peer has stays as it is. Secrets that differ are nobody's fault. */
+static void fail(mk_link *link, mk_link_outcome cause)
 {
-    mk_neighbour_penalise(link, link->session.peer, cause, now);
+    bool resumes = link->session.resumes;
+
+    if (resumes)
+        mk_rations_charge_failure(link, link->session.peer);
+    if (resumes && cause >= MK_LINK_REFUSED_BY_PEER)
+        mk_neighbour_mark_unresumable(link->session.peer);
+    else
+        mk_neighbour_penalise(link, link->session.peer, cause);
     report(link, MK_LINK_HANDSHAKE_END, cause);
-    if (is_our_refusal(cause))
+    if (!resumes && cause == MK_LINK_REFUSED_BY_PEER)
+        report(link, MK_LINK_TURNED_AWAY, cause);
+    else if (!resumes && is_our_refusal(cause))
         report(link, MK_LINK_NEIGHBOUR_REFUSED, cause);
-    end(link, now);
+    end(link);
 }
 
-static void stop_awaiting(mk_link *link, mk_link_outcome cause, uint32_t now)
+static void stop_awaiting(mk_link *link, mk_link_outcome cause)
 {
-    if (link->transport.awaited > 1) {
-        fail(link, cause, now);
+    if (!mk_packet_starts_handshake(link->transport.awaited)) {
+        fail(link, cause);
         return;
     }
+    if (link->session.resumes)
+        mk_rations_charge_failure(link, link->session.peer);
     /* Nothing has started. A peer that withdraws its offer has only found another partner. */
     if (cause != MK_LINK_ABANDONED)
-        mk_neighbour_shun(link, link->session.peer, NO_SHOW_PENALTY, now);
-    become_idle(link, now);
+        mk_neighbour_shun(link, link->session.peer, NO_SHOW_PENALTY);
+    become_idle(link);
 }
 
-bool mk_session_answers(const mk_link *link, const mk_link_neighbour *peer, const mk_packet *offer)
+bool mk_session_answers(const mk_link *link, const mk_link_slot *peer, const mk_packet *offer)
 {
     return peer == link->session.peer && offer->head.id == link->transport.id;
 }
 
-bool mk_session_is_confirming(const mk_link *link, const mk_link_neighbour *peer)
+bool mk_session_is_confirming(const mk_link *link, const mk_link_slot *peer)
 {
     return peer == link->session.peer && is_in(link, MK_SESSION_CONFIRMING);
 }
 
 /* It will not confirm the key that we have just agreed on. But an offer does not prove its address,
  * so it may not touch a link that works. */
-void mk_session_note_reboot(mk_link *link, const mk_link_neighbour *peer, const mk_packet *offer)
+void mk_session_note_reboot(mk_link *link, const mk_link_slot *peer, const mk_packet *offer)
 {
     if (mk_session_is_confirming(link, peer) && !mk_neighbour_is_keyed(peer) &&
         offer->head.epoch >= link->transport.epoch)
         mk_hello_give_up(link);
 }
 
-void mk_session_lose_patience(mk_link *link, uint32_t now)
+void mk_session_lose_patience(mk_link *link)
 {
     if (is_in(link, MK_SESSION_AWAITING))
-        stop_awaiting(link, MK_LINK_TIMEOUT, now);
+        stop_awaiting(link, MK_LINK_TIMEOUT);
     else if (is_in(link, MK_SESSION_CONFIRMING))
         mk_hello_give_up(link);
 }
 
-void mk_session_receive(mk_link *link, const mk_packet *packet, uint32_t now)
+void mk_session_receive(mk_link *link, const mk_packet *packet)
 {
-    uint8_t news = mk_transport_receive(link, packet, now);
+    uint8_t news = mk_transport_receive(link, packet);
 
     if (news == MK_TRANSPORT_ARRIVED)
         link->session.state = MK_SESSION_ARRIVED;
     else if (news == MK_TRANSPORT_ABANDONED)
-        stop_awaiting(link, MK_LINK_ABANDONED, now);
+        stop_awaiting(link, MK_LINK_ABANDONED);
     else if (news == MK_TRANSPORT_TOO_LONG)
-        stop_awaiting(link, MK_LINK_BAD_MESSAGE, now);
+        stop_awaiting(link, MK_LINK_BAD_MESSAGE);
 }
 
-bool mk_session_poll(mk_link *link, mk_packet *packet, uint32_t now)
+bool mk_session_poll(mk_link *link, mk_packet *packet)
 {
-    if (mk_transport_has_timed_out(link, now))
-        stop_awaiting(link, MK_LINK_TIMEOUT, now);
-    return mk_transport_poll(link, packet, now);
+    if (mk_transport_has_timed_out(link))
+        stop_awaiting(link, MK_LINK_TIMEOUT);
+    return mk_transport_poll(link, packet);
 }
 
 /* The key's context is the initiator's address, then the responder's. */
 /* Not inlined: its buffers would lie under every step of the curve code. */
-__attribute__((noinline)) static bool install_key(mk_link *link, uint32_t now)
+__attribute__((noinline)) static bool install_key(mk_link *link, bool leads)
 {
     const MK_ROM mk_agreement *agreement = agreement_of(link);
-    mk_link_neighbour *peer = link->session.peer;
-    uint8_t context[2 * MK_LINK_ADDRESS_SIZE], key[MK_LINK_KEY_SIZE];
+    mk_link_slot *peer = link->session.peer;
+    mk_agreed_key agreed = {.serial = agreement->serial(link), .leads = leads};
+    uint8_t context[2 * MK_LINK_ADDRESS_SIZE];
     uint8_t ours = link->session.initiator ? 0 : MK_LINK_ADDRESS_SIZE;
 
     memcpy(context + ours, link->config->address, MK_LINK_ADDRESS_SIZE);
     memcpy(context + (MK_LINK_ADDRESS_SIZE - ours), peer->address, MK_LINK_ADDRESS_SIZE);
 
-    bool derived = agreement->derive(link, MK_EDHOC_LABEL_LINK_KEY, context, sizeof context, key,
-                                     sizeof key) == MK_OK;
+    bool derived = agreement->derive(link, MK_EDHOC_LABEL_LINK_KEY, context, sizeof context,
+                                     agreed.key, sizeof agreed.key) == MK_OK;
+    if (link->session.resumes) {
+        agreed.age = mk_resumption_age(link);
+        mk_parts_lose(link, peer);
+    }
     if (derived)
-        mk_keying_install(link, peer, key, agreement->serial(link), link->session.initiator, now);
-    mk_wipe(key, sizeof key);
+        mk_keying_install(link, peer, &agreed);
+    mk_wipe(&agreed, sizeof agreed);
     return derived;
 }
 
@@ -182,24 +204,24 @@ static mk_agreement_progress compute(mk_link *link)
     if (is_in(link, MK_SESSION_COMPUTING))
         return agreement_of(link)->step(link, number);
     link->session.state = MK_SESSION_COMPUTING;
-    if (number <= 1)
+    if ((number & ~MK_PACKET_RESUMPTION) <= 1)
         report(link, MK_LINK_HANDSHAKE_START, MK_LINK_OK);
     return agreement_of(link)->take(link, link->session.peer->address, number, link->transport.len);
 }
 
-static void go_on(mk_link *link, mk_agreement_progress progress, uint32_t now)
+static void go_on(mk_link *link, mk_agreement_progress progress)
 {
     switch (progress.verdict) {
     case MK_AGREEMENT_CONTINUES:
-        await(link, progress.len, link->transport.awaited + 2, now);
+        await(link, progress.len, link->transport.awaited + 2);
         break;
     case MK_AGREEMENT_FAILED:
         mk_transport_send_last(link, progress.len);
-        fail(link, progress.cause, now);
+        fail(link, progress.cause);
         break;
     case MK_AGREEMENT_AGREED:
-        if (!install_key(link, now)) {
-            fail(link, MK_LINK_LOCAL_ERROR, now);
+        if (!install_key(link, progress.len == 0)) {
+            fail(link, MK_LINK_LOCAL_ERROR);
             break;
         }
         mk_transport_send_last(link, progress.len);
@@ -210,13 +232,30 @@ static void go_on(mk_link *link, mk_agreement_progress progress, uint32_t now)
     }
 }
 
-static void conclude(mk_link *link, uint32_t now)
+/* Not inlined, as install_key. */
+__attribute__((noinline)) static void conclude(mk_link *link)
 {
-    if (mk_keying_conclude(link, link->session.peer, now)) {
+    const MK_ROM mk_agreement *agreement = agreement_of(link);
+    mk_link_slot *peer = link->session.peer;
+    uint16_t serial = agreement->serial(link);
+    uint8_t secret[MK_LINK_KEY_SIZE];
+    bool remembers = false;
+
+    if (mk_keying_conclude(link, peer)) {
         link->session.state = MK_SESSION_ANNOUNCING;
         report(link, MK_LINK_NEIGHBOUR_KEYED, MK_LINK_OK);
+        mk_eviction_make_room(link, peer);
+        if (!link->session.resumes)
+            remembers =
+                link->records.count && agreement->derive(link, MK_EDHOC_LABEL_RESUMPTION, NULL, 0,
+                                                         secret, sizeof secret) == MK_OK;
+        else if (mk_resumption_age(link) >= MK_KEYS_ERAS)
+            mk_neighbour_age(peer);
     }
-    end(link, now);
+    end(link);
+    if (remembers)
+        mk_records_remember(link, peer->address, serial, secret);
+    mk_wipe(secret, sizeof secret);
 }
 
 bool mk_session_can_step(const mk_link *link)
@@ -226,12 +265,12 @@ bool mk_session_can_step(const mk_link *link)
     return is_in(link, MK_SESSION_ARRIVED) || is_in(link, MK_SESSION_COMPUTING);
 }
 
-void mk_session_step(mk_link *link, uint32_t now)
+void mk_session_step(mk_link *link)
 {
     if (is_in(link, MK_SESSION_CONFIRMING))
-        conclude(link, now);
+        conclude(link);
     else
-        go_on(link, compute(link), now);
+        go_on(link, compute(link));
 }
 
 mk_status mk_link_export(mk_link *link, uint16_t label, const uint8_t *context, size_t context_len,

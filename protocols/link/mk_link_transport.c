@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "protocols/link/clock.h"
-#include "protocols/link/random.h"
 #include "protocols/link/rations.h"
 #include "protocols/link/reply.h"
 #include "protocols/link/workspace.h"
@@ -22,6 +21,9 @@
 /* The first message takes no time to make. */
 #define MESSAGE_1_LIMIT (6 * MK_LINK_SECOND)
 
+/* Nor does any of a resumption's, but for a write to the store. */
+#define RESUMPTION_LIMIT (8 * MK_LINK_SECOND)
+
 /* The last message answers so many requests. They cannot be told from replays. */
 #define LAST_REPEATS 16
 
@@ -37,17 +39,19 @@ static uint8_t all_fragments(uint16_t len)
     return bits;
 }
 
-static void ask_after(mk_link *link, uint32_t delay, uint32_t now)
+static void ask_after(mk_link *link, uint16_t delay)
 {
-    link->transport.request_due = now + delay + mk_link_jitter(link, delay / 2);
+    mk_link_set_about(link, &link->transport.request_due, delay);
 }
 
-void mk_transport_open(mk_link *link, const uint8_t *peer, uint32_t id, uint16_t epoch)
+void mk_transport_open(mk_link *link, const uint8_t *peer, const mk_link_packet_head *head,
+                       uint8_t number)
 {
     memset(&link->transport, 0, sizeof link->transport);
     link->transport.peer = peer;
-    link->transport.id = id;
-    link->transport.epoch = epoch;
+    link->transport.id = head->id;
+    link->transport.epoch = head->epoch;
+    link->transport.awaited = number;
 }
 
 void mk_transport_close(mk_link *link)
@@ -56,16 +60,27 @@ void mk_transport_close(mk_link *link)
     link->transport.is_awaiting = false;
 }
 
-void mk_transport_exchange(mk_link *link, uint16_t len, uint8_t awaited, uint32_t now)
+void mk_transport_exchange(mk_link *link, uint16_t len, uint8_t awaited)
 {
+    uint32_t limit = MESSAGE_LIMIT;
+    uint16_t pause = FIRST_PAUSE;
+
+    if (awaited > MK_PACKET_RESUMPTION) {
+        limit = RESUMPTION_LIMIT;
+        pause = REQUEST_RETRY;
+    }
+    if (!len) {
+        limit = MESSAGE_1_LIMIT;
+        pause = 0;
+    }
     link->transport.is_awaiting = true;
     link->transport.len = len;
     link->transport.unsent = all_fragments(len);
     link->transport.awaited = awaited;
     link->transport.received = 0;
-    link->transport.silence_due = now + SILENCE_LIMIT;
-    link->transport.final_due = now + (awaited == 1 ? MESSAGE_1_LIMIT : MESSAGE_LIMIT);
-    ask_after(link, len ? FIRST_PAUSE : 0, now);
+    mk_link_set(link, &link->transport.silence_due, SILENCE_LIMIT);
+    mk_link_set(link, &link->transport.final_due, limit);
+    ask_after(link, pause);
 }
 
 void mk_transport_send_last(mk_link *link, uint16_t len)
@@ -84,13 +99,13 @@ void mk_transport_send_last(mk_link *link, uint16_t len)
 }
 
 /* For a packet that cannot be a replay. */
-static uint8_t alive(mk_link *link, uint32_t now)
+static uint8_t alive(mk_link *link)
 {
-    link->transport.silence_due = now + SILENCE_LIMIT;
+    mk_link_set(link, &link->transport.silence_due, SILENCE_LIMIT);
     return MK_TRANSPORT_NOTHING;
 }
 
-static uint8_t receive_request(mk_link *link, const mk_packet *request, uint32_t now)
+static uint8_t receive_request(mk_link *link, const mk_packet *request)
 {
     uint8_t awaited = link->transport.awaited;
 
@@ -102,15 +117,15 @@ static uint8_t receive_request(mk_link *link, const mk_packet *request, uint32_t
             mk_reply(link, request, MK_PACKET_NOTICE, MK_NOTICE_WORKING, 0);
     } else if (request->head.number == awaited + 1) {
         /* It has sent what we await, and believes that we are working on it. */
-        link->transport.request_due = now;
+        link->transport.request_due = link->now;
     } else if (request->head.number == awaited - 1 && !link->transport.received) {
         link->transport.unsent =
             all_fragments(link->transport.len) & (uint8_t)~request->head.detail;
     }
-    return alive(link, now);
+    return alive(link);
 }
 
-static uint8_t receive_fragment(mk_link *link, const mk_packet *packet, uint32_t now)
+static uint8_t receive_fragment(mk_link *link, const mk_packet *packet)
 {
     /* The index is below MK_PACKET_MAX_FRAGMENTS, and the fragment ends within the message. */
     uint8_t bit = (uint8_t)(1u << packet->head.detail);
@@ -129,11 +144,11 @@ static uint8_t receive_fragment(mk_link *link, const mk_packet *packet, uint32_t
     link->transport.received |= bit;
     if (link->transport.received == all_fragments(packet->message_len))
         return MK_TRANSPORT_ARRIVED;
-    ask_after(link, REQUEST_RETRY, now);
-    return alive(link, now);
+    ask_after(link, REQUEST_RETRY);
+    return alive(link);
 }
 
-static uint8_t receive_notice(mk_link *link, const mk_packet *notice, uint32_t now)
+static uint8_t receive_notice(mk_link *link, const mk_packet *notice)
 {
     if (!link->transport.is_awaiting)
         return MK_TRANSPORT_NOTHING;
@@ -142,8 +157,9 @@ static uint8_t receive_notice(mk_link *link, const mk_packet *notice, uint32_t n
     if (notice->head.number != MK_NOTICE_WORKING || notice->head.value != link->transport.asked)
         return MK_TRANSPORT_NOTHING;
     link->transport.asked++;
-    ask_after(link, WORKING_PAUSE, now);
-    return alive(link, now);
+    if (link->transport.awaited < MK_PACKET_RESUMPTION)
+        ask_after(link, WORKING_PAUSE);
+    return alive(link);
 }
 
 static void receive_stray_request(mk_link *link, const mk_packet *request)
@@ -160,7 +176,7 @@ static void receive_stray_request(mk_link *link, const mk_packet *request)
     }
 }
 
-mk_transport_news mk_transport_receive(mk_link *link, const mk_packet *packet, uint32_t now)
+mk_transport_news mk_transport_receive(mk_link *link, const mk_packet *packet)
 {
     mk_link_transport *own = &link->transport;
     uint8_t news;
@@ -172,11 +188,11 @@ mk_transport_news mk_transport_receive(mk_link *link, const mk_packet *packet, u
         return MK_TRANSPORT_NOTHING;
     }
     if (packet->head.type == MK_PACKET_REQUEST)
-        news = receive_request(link, packet, now);
+        news = receive_request(link, packet);
     else if (packet->head.type == MK_PACKET_FRAGMENT)
-        news = receive_fragment(link, packet, now);
+        news = receive_fragment(link, packet);
     else
-        news = receive_notice(link, packet, now);
+        news = receive_notice(link, packet);
     if (news != MK_TRANSPORT_NOTHING)
         own->is_awaiting = false;
     return news;
@@ -209,23 +225,23 @@ static void take_fragment(mk_link *link, mk_packet *packet)
     packet->fragment = mk_workspace_buffer(link) + index * MK_PACKET_FRAGMENT_SIZE;
 }
 
-static void take_request(mk_link *link, mk_packet *packet, uint32_t now)
+static void take_request(mk_link *link, mk_packet *packet)
 {
     packet->head.type = MK_PACKET_REQUEST;
     packet->head.number = link->transport.awaited;
     packet->head.detail = link->transport.received;
     packet->head.value = ++link->transport.asked;
-    ask_after(link, REQUEST_RETRY, now);
+    ask_after(link, REQUEST_RETRY);
 }
 
-bool mk_transport_has_timed_out(const mk_link *link, uint32_t now)
+bool mk_transport_has_timed_out(const mk_link *link)
 {
     return link->transport.is_awaiting && !link->last.unsent &&
-           (mk_link_has_come(&link->transport.silence_due, now) ||
-            mk_link_has_come(&link->transport.final_due, now));
+           (mk_link_has_come(link, &link->transport.silence_due) ||
+            mk_link_has_come(link, &link->transport.final_due));
 }
 
-bool mk_transport_poll(mk_link *link, mk_packet *packet, uint32_t now)
+bool mk_transport_poll(mk_link *link, mk_packet *packet)
 {
     if (link->last.unsent) {
         take_last(link, packet);
@@ -236,8 +252,8 @@ bool mk_transport_poll(mk_link *link, mk_packet *packet, uint32_t now)
         return false;
     if (link->transport.unsent)
         take_fragment(link, packet);
-    else if (mk_link_has_come(&link->transport.request_due, now))
-        take_request(link, packet, now);
+    else if (mk_link_has_come(link, &link->transport.request_due))
+        take_request(link, packet);
     else
         return false;
     packet->peer = link->transport.peer;
@@ -246,12 +262,12 @@ bool mk_transport_poll(mk_link *link, mk_packet *packet, uint32_t now)
     return true;
 }
 
-uint32_t mk_transport_wait(const mk_link *link, uint32_t wait, uint32_t now)
+uint16_t mk_transport_wait(const mk_link *link, uint16_t wait)
 {
     if (link->last.unsent)
         return 0;
     if (!link->transport.is_awaiting)
         return wait;
     /* Requests come often enough for the time-outs to be checked along with them. */
-    return link->transport.unsent ? 0 : mk_link_sooner(wait, link->transport.request_due, now);
+    return link->transport.unsent ? 0 : mk_link_sooner(link, wait, &link->transport.request_due);
 }

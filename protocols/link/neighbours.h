@@ -2,7 +2,7 @@
  * The neighbour table: each slot's state, who gets a slot, and who is backed off for how long.
  *
  *   State       Means                                  Event                Next
- *   EMPTY                                              note, admit          CANDIDATE
+ *   EMPTY                                              note, admit, want    CANDIDATE
  *   CANDIDATE   has no key, and gets offers            release, or another  EMPTY, CANDIDATE
  *                                                      takes the slot
  *                                                      new_key              CONFIRMING
@@ -10,8 +10,8 @@
  *   KEYED       the application may use it             confirm              KEYED
  *                                                      doubt                DOUBTED
  *                                                      age                  AGED
- *   DOUBTED     keyed, but it may have rebooted        reassure, confirm    KEYED
- *                                                      age                  AGED
+ *   DOUBTED     keyed, but it may have lost the key:   reassure, confirm    KEYED
+ *               gets offers that probe                 age                  AGED
  *   AGED        keyed, and gets offers for a new key   confirm              KEYED
  *   any with a key                                     lose                 CANDIDATE
  *
@@ -22,7 +22,7 @@
 #ifndef MK_LINK_NEIGHBOURS_H
 #define MK_LINK_NEIGHBOURS_H
 
-#include <motekey/link.h>
+#include "protocols/link/layout.h"
 
 enum {
     MK_NEIGHBOUR_EMPTY,
@@ -38,84 +38,104 @@ enum {
 
 /* Runs the statement that follows for each slot, empty ones too. */
 #define MK_EACH_NEIGHBOUR(slot, link)                                                              \
-    for (mk_link_neighbour *slot = (link)->config->neighbours,                                     \
-                           *const slot##_end = slot + (link)->config->neighbour_count;             \
-         slot != slot##_end; slot++)
+    for (mk_link_slot *slot = (link)->table.first; slot != (link)->table.end; slot++)
 
-static inline bool mk_neighbour_is(const mk_link_neighbour *slot, uint8_t state)
+static inline bool mk_neighbour_is(const mk_link_slot *slot, uint8_t state)
 {
     return slot->standing.state == state;
 }
 
-static inline bool mk_neighbour_has_key(const mk_link_neighbour *slot)
+static inline bool mk_neighbour_has_key(const mk_link_slot *slot)
 {
     return slot->standing.state >= MK_NEIGHBOUR_CONFIRMING;
 }
 
 /* Whether the application has been told so. */
-static inline bool mk_neighbour_is_keyed(const mk_link_neighbour *slot)
+static inline bool mk_neighbour_is_keyed(const mk_link_slot *slot)
 {
     return slot->standing.state >= MK_NEIGHBOUR_KEYED;
 }
 
 /* Whether we want a handshake with it. */
-bool mk_neighbour_needs_key(const mk_link_neighbour *slot);
+bool mk_neighbour_needs_key(const mk_link_slot *slot);
 
-void mk_neighbours_init(mk_link *link, uint32_t now);
+void mk_neighbours_init(mk_link *link, const mk_layout *layout);
 
-mk_link_neighbour *mk_neighbours_find(const mk_link *link, const uint8_t *address);
+uint8_t mk_neighbours_index(const mk_link *link, const mk_link_slot *slot);
 
-bool mk_neighbours_any_keyed(const mk_link *link);
+mk_link_slot *mk_neighbours_find(const mk_link *link, const uint8_t *address);
+
+/* Whether a further link would cost an eviction. */
+static inline bool mk_neighbours_are_full(const mk_link *link)
+{
+    return link->table.links >= link->table.limit;
+}
 
 /*
  * For an address that has no slot, and has not shown that it is there. It gets an empty slot or, if
  * its packet had a right tag, that of another such address. Without one, it will get one offer.
  * NULL if there is no such slot.
  */
-mk_link_neighbour *mk_neighbours_note(mk_link *link, const uint8_t *address, bool tagged);
+mk_link_slot *mk_neighbours_note(mk_link *link, const uint8_t *address, bool tagged);
 
 /* For an address that has no slot, and has answered a challenge. NULL if it is turned away. */
-mk_link_neighbour *mk_neighbours_admit(mk_link *link, const uint8_t *address, uint32_t now);
+mk_link_slot *mk_neighbours_admit(mk_link *link, const uint8_t *address, bool resumes);
 
-/* Of those that need a key and whose turn has come, the one that has ignored the fewest offers.
- * Releases those that have ignored their last. */
-mk_link_neighbour *mk_neighbours_next_to_offer(mk_link *link);
+/* The application has something for that address, which gets a slot if need be, and offers ahead
+ * of others. */
+void mk_neighbours_want(mk_link *link, const uint8_t *address);
+
+/* Of those that need a key and whose turn has come, one that is wanted, or else the one that has
+ * ignored the fewest offers. Releases those that have ignored their last. */
+mk_link_slot *mk_neighbours_next_to_offer(mk_link *link);
 
 /* Ends the back-offs whose time has come. Called before any is looked at. */
-void mk_neighbours_expire_back_offs(mk_link *link, uint32_t now);
+void mk_neighbours_expire_back_offs(mk_link *link);
 
 /* Also zeroes what the slot's other owners note for one pairwise key. */
-void mk_neighbour_new_key(mk_link_neighbour *slot);
-void mk_neighbour_confirm(mk_link_neighbour *slot);
-void mk_neighbour_lose(mk_link_neighbour *slot);
+void mk_neighbour_new_key(mk_link_slot *slot);
+void mk_neighbour_confirm(mk_link *link, mk_link_slot *slot);
+void mk_neighbour_lose(mk_link *link, mk_link_slot *slot);
 
 /* These three do nothing in a state that has no such event. */
-void mk_neighbour_doubt(mk_link_neighbour *slot);
-void mk_neighbour_age(mk_link_neighbour *slot);
-/* In any state, this also forgives what it has left unanswered. */
-void mk_neighbour_reassure(mk_link_neighbour *slot);
+void mk_neighbour_doubt(mk_link_slot *slot);
+void mk_neighbour_age(mk_link_slot *slot);
+void mk_neighbour_reassure(mk_link_slot *slot);
 
-/* It has answered a challenge just now: that reassures, and it is no longer stale. */
-void mk_neighbour_mark_present(mk_link_neighbour *slot);
-void mk_neighbour_mark_stale(mk_link_neighbour *slot);
-void mk_neighbour_mark_offered(mk_link_neighbour *slot, bool offered);
+/* Forgives the offers that it has left unanswered. */
+void mk_neighbour_forgive(mk_link_slot *slot);
+
+/* Neither side needs the link, and one has no room: it is forgotten, unless it is wanted again. */
+void mk_neighbour_give_up(mk_link_slot *slot);
+
+/* A resumption has failed, so the next handshake is a full one. */
+void mk_neighbour_mark_unresumable(mk_link_slot *slot);
+
+/* Counts one of the application's unicast frames, either way. The counts halve now and then. */
+void mk_neighbour_count_traffic(mk_link_slot *slot);
+void mk_neighbours_tick(mk_link *link, uint8_t ticks);
+
+/* It has answered a challenge just now: that forgives, and it is no longer stale. */
+void mk_neighbour_mark_present(mk_link_slot *slot);
+void mk_neighbour_mark_stale(mk_link_slot *slot);
+void mk_neighbour_mark_offered(mk_link_slot *slot, bool offered);
 
 /* While the session has it, it keeps its slot. That answers our offer. */
-void mk_neighbour_engage(mk_link_neighbour *slot);
-void mk_neighbour_disengage(mk_link_neighbour *slot);
+void mk_neighbour_engage(mk_link_slot *slot);
+void mk_neighbour_disengage(mk_link_slot *slot);
 
 /* Notes an offer that goes to it now, and defers the next. */
-void mk_neighbour_count_offer(mk_link *link, mk_link_neighbour *slot, uint32_t now);
+void mk_neighbour_count_offer(mk_link *link, mk_link_slot *slot);
 
-/* Notes a hello that asks after it in a doubt. */
-void mk_neighbour_count_question(mk_link_neighbour *slot);
+/* Until it may get an offer: milliseconds, up to a minute's, and roughly the seconds. */
+uint16_t mk_neighbour_wait(const mk_link *link, const mk_link_slot *slot);
+uint16_t mk_neighbour_seconds(const mk_link *link, const mk_link_slot *slot);
 
 /* Both wait for `delay`, and up to half as long again. */
-void mk_neighbour_defer(mk_link *link, mk_link_neighbour *slot, uint32_t delay, uint32_t now);
-void mk_neighbour_shun(mk_link *link, mk_link_neighbour *slot, uint32_t delay, uint32_t now);
+void mk_neighbour_defer(mk_link *link, mk_link_slot *slot, uint32_t delay);
+void mk_neighbour_shun(mk_link *link, mk_link_slot *slot, uint32_t delay);
 
 /* Shuns it after a failed handshake, for longer each time. */
-void mk_neighbour_penalise(mk_link *link, mk_link_neighbour *slot, mk_link_outcome cause,
-                           uint32_t now);
+void mk_neighbour_penalise(mk_link *link, mk_link_slot *slot, mk_link_outcome cause);
 
 #endif

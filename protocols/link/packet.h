@@ -20,10 +20,12 @@ enum {
 enum {
     MK_SECURED_HELLO = 1,
     /* Types up to 15 are kept for revocation. */
-    MK_SECURED_HAVE,     /* our list's number; repeated until the neighbour shows one as high */
-    MK_SECURED_HAVE_TOO, /* the same, in answer */
-    MK_SECURED_WANT,     /* a piece's index */
-    MK_SECURED_PIECE     /* the index, and the bytes */
+    MK_SECURED_HAVE,         /* our list's number; repeated until the neighbour shows one as high */
+    MK_SECURED_HAVE_TOO,     /* the same, in answer */
+    MK_SECURED_WANT,         /* a piece's index */
+    MK_SECURED_PIECE,        /* the index, and the bytes */
+    MK_SECURED_GOODBYE = 16, /* "I need your slot" */
+    MK_SECURED_GOODBYE_TOO   /* "I have sent my last frame under this key" */
 };
 
 /* Where a secured packet starts in its frame, and the longest. */
@@ -33,13 +35,30 @@ enum {
 /* What a notice says. */
 enum {
     MK_NOTICE_BUSY = 1, /* answers an offer: in another handshake */
-    MK_NOTICE_DECLINED, /* answers an offer: no room, or its sender is backed off or rationed */
+    MK_NOTICE_DECLINED, /* answers an offer: its sender is backed off */
     MK_NOTICE_WORKING,  /* answers a request: that message is being computed */
-    MK_NOTICE_UNKNOWN   /* answers a request: no such handshake */
+    MK_NOTICE_UNKNOWN,  /* answers a request: no such handshake */
+    MK_NOTICE_FULL,     /* answers an offer: there is no slot, and neither needs the link */
+    MK_NOTICE_RATIONED, /* answers an offer: too many handshakes */
+    MK_NOTICE_KEYED,    /* answers an offer that probes: there is no need */
+    MK_NOTICE_NO_KEY    /* answers a secured frame */
 };
 
-/* A beacon's flag: its sender booted lately, and wants to hear who is there. */
-#define MK_BEACON_SOLICITS 0x01
+/* The flags of beacons, offers and challenges. */
+#define MK_FLAG_SOLICITS 0x01 /* a beacon's sender wants to hear who is there */
+#define MK_FLAG_NEEDS    0x02 /* the link is worth an eviction to its sender */
+#define MK_FLAG_RESUMES  0x04 /* its sender has a secret from which to resume it */
+#define MK_FLAG_PROBES   0x08 /* the offer holds only if its receiver has lost the key */
+#define MK_FLAG_FULL     0x10 /* its sender has no slot to spare */
+#define MK_FLAG_SETTLED  0x20 /* its sender's part's label has stood for long */
+
+/* A handshake's messages are numbered from 1, and a resumption's from one above this. */
+#define MK_PACKET_RESUMPTION 8
+
+static inline bool mk_packet_starts_handshake(uint8_t number)
+{
+    return (number & ~MK_PACKET_RESUMPTION) == 1;
+}
 
 #define MK_PACKET_TAG_SIZE      8
 #define MK_PACKET_FRAGMENT_SIZE 78
@@ -50,6 +69,7 @@ enum {
 typedef struct {
     mk_link_packet_head head;
     const uint8_t *peer;     /* the source or the destination; NULL to broadcast */
+    uint16_t part;           /* its sender's label; a fragment has none */
     uint16_t message_len;    /* of the whole message that a fragment belongs to */
     const uint8_t *fragment; /* as many bytes as message_len and the index imply */
     bool more;               /* another fragment follows at once */

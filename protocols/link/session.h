@@ -1,10 +1,10 @@
 /*
- * The session: the node's one handshake. It has the transport carry an agreement's messages, and
- * hands the key to mk_link_keying.c. Outside IDLE it holds the workspace.
+ * The session: the node's one handshake, full or a resumption. It has the transport carry an
+ * agreement's messages, and hands the key to mk_link_keying.c. Outside IDLE it holds the workspace.
  *
  *   State       Means                               Event                        Next
- *   IDLE                                            initiate: our offer is taken ARRIVED
- *                                                   respond: we take an offer    AWAITING
+ *   IDLE                                            begin: our offer is taken    ARRIVED
+ *                                                   begin: we take an offer      AWAITING
  *   AWAITING    for the peer's next message         it is whole                  ARRIVED
  *                                                   the transport fails, or a    IDLE
  *                                                   revocation list has waited
@@ -34,31 +34,34 @@ enum {
     MK_SESSION_ANNOUNCING
 };
 
-/* Each needs a free workspace. `packet` is the one that takes the offer, or the offer itself. */
-void mk_session_initiate(mk_link *link, const MK_ROM mk_agreement *agreement,
-                         mk_link_neighbour *peer, const mk_packet *packet);
-void mk_session_respond(mk_link *link, const MK_ROM mk_agreement *agreement,
-                        mk_link_neighbour *peer, const mk_packet *packet, uint32_t now);
+/* Needs a free workspace, room for the keys, and rations that allow it. `packet` is the request
+ * that takes our offer, or the peer's offer. */
+void mk_session_begin(mk_link *link, mk_link_slot *peer, const mk_packet *packet, bool resumes);
+
+/* Whether it resumes that link, and has not proven the new key. The peer has probably lost the old
+ * one, so data waits. */
+bool mk_session_is_resuming(const mk_link *link, const mk_link_slot *peer);
 
 /* Whether this offer from `peer` is the one that it answers. */
-bool mk_session_answers(const mk_link *link, const mk_link_neighbour *peer, const mk_packet *offer);
+bool mk_session_answers(const mk_link *link, const mk_link_slot *peer, const mk_packet *offer);
 
-bool mk_session_is_confirming(const mk_link *link, const mk_link_neighbour *peer);
+bool mk_session_is_confirming(const mk_link *link, const mk_link_slot *peer);
 
 /* Takes a fresh offer from `peer` as a sign that it has rebooted. */
-void mk_session_note_reboot(mk_link *link, const mk_link_neighbour *peer, const mk_packet *offer);
+void mk_session_note_reboot(mk_link *link, const mk_link_slot *peer, const mk_packet *offer);
 
 /* Stops waiting for the peer, if it does: for a message, or to confirm the key. */
-void mk_session_lose_patience(mk_link *link, uint32_t now);
+void mk_session_lose_patience(mk_link *link);
 
 /* Takes a request, a fragment or a notice. */
-void mk_session_receive(mk_link *link, const mk_packet *packet, uint32_t now);
+void mk_session_receive(mk_link *link, const mk_packet *packet);
 
 /* Runs the time-outs, and fills in the fragment or request that is due, if there is one. */
-bool mk_session_poll(mk_link *link, mk_packet *packet, uint32_t now);
+bool mk_session_poll(mk_link *link, mk_packet *packet);
 
-/* Whether mk_session_step would do something, which it must. */
+/* Whether mk_session_step would do something, which it must. One that writes a record also needs a
+ * store that is not busy. */
 bool mk_session_can_step(const mk_link *link);
-void mk_session_step(mk_link *link, uint32_t now);
+void mk_session_step(mk_link *link);
 
 #endif

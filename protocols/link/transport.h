@@ -24,26 +24,28 @@ typedef enum {
 } mk_transport_news;
 
 /* The caller holds the workspace, and `peer` lasts, until it is closed. Its id and epoch can be
- * read until it is opened again. */
-void mk_transport_open(mk_link *link, const uint8_t *peer, uint32_t id, uint16_t epoch);
+ * read until it is opened again; it takes them from `head`. `number` is one below the first
+ * message's. */
+void mk_transport_open(mk_link *link, const uint8_t *peer, const mk_link_packet_head *head,
+                       uint8_t number);
 void mk_transport_close(mk_link *link);
 
 /* Sends the `len` bytes in the buffer, if any, and awaits message number `awaited`. */
-void mk_transport_exchange(mk_link *link, uint16_t len, uint8_t awaited, uint32_t now);
+void mk_transport_exchange(mk_link *link, uint16_t len, uint8_t awaited);
 
 /* Sends the `len` bytes in the buffer, if any, as the last message. */
 void mk_transport_send_last(mk_link *link, uint16_t len);
 
 /* Takes a request, a fragment or a notice, whether it is open or closed. */
-mk_transport_news mk_transport_receive(mk_link *link, const mk_packet *packet, uint32_t now);
+mk_transport_news mk_transport_receive(mk_link *link, const mk_packet *packet);
 
 /* Whether the awaited message is overdue. Ask before each poll. */
-bool mk_transport_has_timed_out(const mk_link *link, uint32_t now);
+bool mk_transport_has_timed_out(const mk_link *link);
 
 /* Fills in the fragment or request that is due, if there is one. */
-bool mk_transport_poll(mk_link *link, mk_packet *packet, uint32_t now);
+bool mk_transport_poll(mk_link *link, mk_packet *packet);
 
 /* The shorter of `wait` and the time until polling has something to do. */
-uint32_t mk_transport_wait(const mk_link *link, uint32_t wait, uint32_t now);
+uint16_t mk_transport_wait(const mk_link *link, uint16_t wait);
 
 #endif

@@ -4,12 +4,12 @@
 
 #include <motekey/link.h>
 
-void mk_upkeep_init(mk_link *link, uint32_t now);
+void mk_upkeep_init(mk_link *link);
 
 /* Does a tick's work, if one is due. */
-void mk_upkeep_run(mk_link *link, uint32_t now);
+void mk_upkeep_run(mk_link *link);
 
 /* The shorter of `wait` and the time until then. */
-uint32_t mk_upkeep_wait(const mk_link *link, uint32_t wait, uint32_t now);
+uint16_t mk_upkeep_wait(const mk_link *link, uint16_t wait);
 
 #endif

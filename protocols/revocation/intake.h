@@ -64,6 +64,6 @@ typedef enum {
     MK_INTAKE_APPLIED /* a new list has been heeded */
 } mk_intake_progress;
 
-mk_intake_progress mk_intake_step(mk_link *link, uint32_t now);
+mk_intake_progress mk_intake_step(mk_link *link);
 
 #endif

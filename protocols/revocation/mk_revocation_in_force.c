@@ -33,9 +33,7 @@ void mk_in_force_adopt(mk_link *link, const mk_list_fields *fields, const uint8_
 
 bool mk_in_force_can_change(const mk_link *link)
 {
-    const mk_store *store = link->config->store;
-
-    return store && store->write && store->busy && store->commit;
+    return mk_store_can_write(link->config->store);
 }
 
 void mk_in_force_init(mk_link *link)

@@ -9,7 +9,9 @@
 #include "protocols/link/credentials.h"
 #include "protocols/link/events.h"
 #include "protocols/link/keying.h"
+#include "protocols/link/keys.h"
 #include "protocols/link/neighbours.h"
+#include "protocols/link/records.h"
 #include "protocols/revocation/in_force.h"
 #include "protocols/revocation/port_key.h"
 
@@ -229,11 +231,11 @@ static bool write_slot(mk_link *link, scratch *s)
 }
 
 /* Ends one link that the list revokes, if any is left. */
-static bool drop_one(mk_link *link, const mk_list *list, uint32_t now)
+static bool drop_one(mk_link *link, const mk_list *list)
 {
     MK_EACH_NEIGHBOUR (slot, link) {
-        if (mk_neighbour_has_key(slot) && names(list, slot->notes.serial)) {
-            mk_keying_drop(link, slot, MK_LINK_REVOKED, now);
+        if (mk_neighbour_has_key(slot) && names(list, mk_keys_serial(link, slot))) {
+            mk_keying_drop(link, slot, MK_LINK_REVOKED);
             return true;
         }
     }
@@ -249,10 +251,11 @@ static void apply(mk_link *link, const scratch *s)
     end(link, stored ? MK_OK : MK_ERR_SPACE);
     /* Even if none was dropped: a revoked node may have been anyone's neighbour. */
     mk_keying_distrust_broadcast_keys(link);
+    mk_records_review(link);
     mk_events_announce(link, stored ? MK_LINK_NEW_REVOCATIONS : MK_LINK_UNSTORED_REVOCATIONS);
 }
 
-mk_intake_progress mk_intake_step(mk_link *link, uint32_t now)
+mk_intake_progress mk_intake_step(mk_link *link)
 {
     const mk_store *store = link->config->store;
     mk_link_intake *state = &link->intake;
@@ -304,7 +307,7 @@ mk_intake_progress mk_intake_step(mk_link *link, uint32_t now)
             choose_slot(link, s);
         return MK_INTAKE_WORKED;
     case MK_INTAKE_APPLY:
-        if (drop_one(link, &s->list, now))
+        if (drop_one(link, &s->list))
             return MK_INTAKE_WORKED;
         apply(link, s);
         return MK_INTAKE_APPLIED;

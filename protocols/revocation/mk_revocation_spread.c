@@ -50,7 +50,7 @@ static uint8_t piece_len(uint8_t index, uint8_t count)
 }
 
 /* The neighbour's byte; only a keyed one's counts. */
-static uint8_t marks(const mk_link_neighbour *peer)
+static uint8_t marks(const mk_link_slot *peer)
 {
     return mk_neighbour_is_keyed(peer) ? peer->lists : CURRENT;
 }
@@ -117,7 +117,7 @@ static void answer_question(mk_link_spread *state, const uint8_t *bytes, uint8_t
         reader(piece, bytes + hidden, len - hidden);
 }
 
-void mk_spread_receive(mk_link *link, mk_link_neighbour *peer, const uint8_t *packet, uint8_t len)
+void mk_spread_receive(mk_link *link, mk_link_slot *peer, const uint8_t *packet, uint8_t len)
 {
     mk_link_spread *state = &link->spread;
     uint8_t its = peer->lists;
@@ -127,7 +127,7 @@ void mk_spread_receive(mk_link *link, mk_link_neighbour *peer, const uint8_t *pa
 
     uint8_t type = packet[0], index = packet[1];
     if (type == MK_SECURED_PIECE && index == state->question.piece &&
-        peer == link->config->neighbours + state->question.neighbour)
+        peer == link->table.first + state->question.neighbour)
         answer_question(state, packet + 2, len - 2);
     if ((type == MK_SECURED_HAVE || type == MK_SECURED_HAVE_TOO) && len >= 3) {
         uint16_t number = mk_list_u16(packet + 1);
@@ -144,7 +144,7 @@ void mk_spread_receive(mk_link *link, mk_link_neighbour *peer, const uint8_t *pa
         its = (its & (uint8_t)~OWED) | (uint8_t)(index + 1);
     } else if (type == MK_SECURED_PIECE && index < PIECES && mk_intake_awaits(link) &&
                link->intake.source != MK_INTAKE_PORT &&
-               peer == link->config->neighbours + link->intake.source &&
+               peer == link->table.first + link->intake.source &&
                piece_at(index) == link->intake.position &&
                len - 2 == piece_len(index, mk_intake_head(link)->fields.count)) {
         /* Only whole pieces count, so a neighbour cannot hold the workspace by sending byte by
@@ -155,7 +155,7 @@ void mk_spread_receive(mk_link *link, mk_link_neighbour *peer, const uint8_t *pa
 }
 
 /* Writes the packet that the neighbour with that index is due, and returns its length, or 0. */
-static uint8_t compose(mk_link *link, mk_link_neighbour *peer, uint8_t index, uint8_t *packet)
+static uint8_t compose(mk_link *link, mk_link_slot *peer, uint8_t index, uint8_t *packet)
 {
     mk_link_spread *state = &link->spread;
     uint8_t its = peer->lists, owed = its & OWED, len = 3;
@@ -197,20 +197,20 @@ static uint8_t compose(mk_link *link, mk_link_neighbour *peer, uint8_t index, ui
     return len;
 }
 
-void mk_spread_tick(mk_link *link, uint32_t now)
+void mk_spread_tick(mk_link *link)
 {
     mk_link_spread *state = &link->spread;
 
-    if ((uint16_t)(now - state->ticked) < TICK_MS)
+    if ((uint16_t)(link->now - state->ticked) < TICK_MS)
         return;
-    state->ticked = (uint16_t)now;
+    state->ticked = (uint16_t)link->now;
     mk_intake_tick(link);
     if (mk_intake_is_busy(link) || !wants_workspace(link))
         state->waited = 0;
     else if (state->waited < TOLERANCE)
         state->waited++;
     else
-        mk_session_lose_patience(link, now);
+        mk_session_lose_patience(link);
     if (state->rest_left)
         state->rest_left--;
     if (!state->round_left || --state->round_left)
@@ -221,11 +221,11 @@ void mk_spread_tick(mk_link *link, uint32_t now)
 }
 
 /* Moves an index on round the table. */
-static mk_link_neighbour *next(const mk_link *link, uint8_t *index)
+static mk_link_slot *next(const mk_link *link, uint8_t *index)
 {
-    if (++*index >= link->config->neighbour_count)
+    if (++*index > link->table.limit)
         *index = 0;
-    return link->config->neighbours + *index;
+    return link->table.first + *index;
 }
 
 size_t mk_spread_poll(mk_link *link, uint8_t *frame, uint8_t sequence)
@@ -234,8 +234,8 @@ size_t mk_spread_poll(mk_link *link, uint8_t *frame, uint8_t sequence)
     uint8_t *packet = frame + MK_SECURED_OFFSET;
 
     /* In turn, so that one neighbour's stream of requests cannot shut another out. */
-    for (uint8_t left = link->config->neighbour_count; left; left--) {
-        mk_link_neighbour *peer = next(link, &state->served);
+    for (uint8_t left = link->table.limit + 1; left; left--) {
+        mk_link_slot *peer = next(link, &state->served);
         uint8_t len = mk_neighbour_is_keyed(peer) ? compose(link, peer, state->served, packet) : 0;
         size_t frame_len = len ? mk_keys_seal_own(link, peer, frame, len, sequence) : 0;
 
@@ -254,13 +254,13 @@ static void fetch_from(mk_link *link, uint8_t source)
     mk_intake_start(link, source);
 }
 
-bool mk_spread_step(mk_link *link, uint32_t now)
+bool mk_spread_step(mk_link *link)
 {
     mk_link_spread *state = &link->spread;
     uint8_t index = state->turn;
 
     if (mk_intake_is_busy(link)) {
-        uint8_t progress = mk_intake_step(link, now);
+        uint8_t progress = mk_intake_step(link);
 
         if (progress == MK_INTAKE_APPLIED)
             start_anew(link);
@@ -273,8 +273,8 @@ bool mk_spread_step(mk_link *link, uint32_t now)
         fetch_from(link, MK_INTAKE_PORT);
         return true;
     }
-    for (uint8_t left = link->config->neighbour_count; left; left--) {
-        mk_link_neighbour *peer = next(link, &index);
+    for (uint8_t left = link->table.limit + 1; left; left--) {
+        mk_link_slot *peer = next(link, &index);
 
         if (!may_fetch(link, marks(peer)))
             continue;
@@ -289,11 +289,11 @@ bool mk_spread_step(mk_link *link, uint32_t now)
     return false;
 }
 
-uint16_t mk_spread_wait(const mk_link *link, uint16_t now)
+uint16_t mk_spread_wait(const mk_link *link)
 {
     const mk_link_spread *state = &link->spread;
     const mk_store *store = link->config->store;
-    uint16_t elapsed = now - state->ticked;
+    uint16_t elapsed = (uint16_t)link->now - state->ticked;
 
     if (state->question.unsent)
         return 0;

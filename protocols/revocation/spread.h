@@ -6,7 +6,7 @@
 #include <motekey/link.h>
 
 /* Takes a secured packet of one of revocation's types. */
-void mk_spread_receive(mk_link *link, mk_link_neighbour *peer, const uint8_t *packet, uint8_t len);
+void mk_spread_receive(mk_link *link, mk_link_slot *peer, const uint8_t *packet, uint8_t len);
 
 /* The port has a newer list, and gets the next turn. */
 void mk_spread_queue_port(mk_link *link);
@@ -15,11 +15,11 @@ void mk_spread_queue_port(mk_link *link);
 void mk_spread_ask(mk_link *link, uint8_t neighbour, uint8_t piece, mk_link_list_reader *reader);
 
 /* Runs the timers. */
-void mk_spread_tick(mk_link *link, uint32_t now);
+void mk_spread_tick(mk_link *link);
 
-/* As mk_link_poll, mk_link_step and mk_link_wait. The last needs only the time's low bits. */
+/* As mk_link_poll, mk_link_step and mk_link_wait. */
 size_t mk_spread_poll(mk_link *link, uint8_t *frame, uint8_t sequence);
-bool mk_spread_step(mk_link *link, uint32_t now);
-uint16_t mk_spread_wait(const mk_link *link, uint16_t now);
+bool mk_spread_step(mk_link *link);
+uint16_t mk_spread_wait(const mk_link *link);
 
 #endif

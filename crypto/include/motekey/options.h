@@ -49,9 +49,15 @@
 #if defined(MK_PROJECT_CONF_READ) && !defined(MOTEKEY_NODE_OPTIONS_H)
 #define MOTEKEY_NODE_OPTIONS_H
 
-/* MK_CONF_NEIGHBOURS: how many neighbours a node can hold keys for. */
+/* MK_CONF_NEIGHBOURS: how many neighbours are keyed at once. */
 #ifndef MK_CONF_NEIGHBOURS
-#define MK_CONF_NEIGHBOURS 8
+#define MK_CONF_NEIGHBOURS 20
+#endif
+
+/* MK_CONF_PARK_KEYS: 1 keeps their keys in the storage, to save RAM. The Contiki-NG module sets 0.
+ */
+#ifndef MK_CONF_PARK_KEYS
+#define MK_CONF_PARK_KEYS 1
 #endif
 
 /* MK_CONF_KEY_LIFETIME: seconds within which a key is replaced. 0 is mk_link_config's default. */

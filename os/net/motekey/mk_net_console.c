@@ -7,6 +7,15 @@
 
 void (*mk_net_observer)(const mk_link_event *event);
 
+static void report_kind(const mk_link_event *event)
+{
+    if (event->resumed) {
+        LOG_INFO("resumption");
+    } else {
+        LOG_INFO("handshake");
+    }
+}
+
 static void report_party(const mk_link_event *event)
 {
     LOG_INFO_BYTES(event->peer, MK_LINK_ADDRESS_SIZE);
@@ -50,12 +59,14 @@ void mk_net_report(void *context, const mk_link_event *event)
         LOG_INFO("prepare end\n");
         break;
     case MK_LINK_HANDSHAKE_START:
-        LOG_INFO("handshake start peer=");
+        report_kind(event);
+        LOG_INFO_(" start peer=");
         report_party(event);
         LOG_INFO_("\n");
         break;
     case MK_LINK_HANDSHAKE_END:
-        LOG_INFO("handshake end peer=");
+        report_kind(event);
+        LOG_INFO_(" end peer=");
         report_party(event);
         LOG_INFO_(" outcome");
         report_outcome(event);
@@ -71,6 +82,10 @@ void mk_net_report(void *context, const mk_link_event *event)
         break;
     case MK_LINK_NEIGHBOUR_REFUSED:
         LOG_INFO("refused peer=");
+        report_cause(event);
+        break;
+    case MK_LINK_TURNED_AWAY:
+        LOG_INFO("turned-away peer=");
         report_cause(event);
         break;
     case MK_LINK_NEW_REVOCATIONS:

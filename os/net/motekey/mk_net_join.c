@@ -77,7 +77,8 @@ static mk_status start_link(const uint8_t boot_seed[MK_STORE_SEED_LEN])
 
     config.authority_table = &mk_edhoc_authority;
     config.event = mk_net_report;
-    config.neighbours = mk_net_neighbours;
+    config.neighbours = &mk_net_neighbours.first;
+    config.table_size = MK_NET_TABLE_SIZE;
     config.neighbour_count = MK_CONF_NEIGHBOURS;
     config.key_lifetime = MK_CONF_KEY_LIFETIME;
     DESCRIBE(mk_net_key_lifetime, (uint32_t)(MK_CONF_KEY_LIFETIME)); /* for the battery estimate */

@@ -9,8 +9,8 @@
 #define LOG_MODULE "motekey"
 #define LOG_LEVEL  LOG_LEVEL_INFO
 
-_Static_assert(offsetof(mk_link_neighbour, address) % _Alignof(linkaddr_t) == 0 &&
-                   _Alignof(mk_link_neighbour) % _Alignof(linkaddr_t) == 0,
+_Static_assert(offsetof(mk_link_slot, address) % _Alignof(linkaddr_t) == 0 &&
+                   _Alignof(mk_link_slot) % _Alignof(linkaddr_t) == 0,
                "a neighbour's address must serve as a linkaddr_t");
 
 /* The last payload, then zeros: it may be read as text, or cast to a structure. */
@@ -19,8 +19,9 @@ static _Alignas(uint32_t) uint8_t received[MK_LINK_MAX_PAYLOAD + 1];
 /* The neighbour table's own copy, which stays in place for as long as that neighbour is keyed. */
 static const linkaddr_t *lasting(const linkaddr_t *sender)
 {
-    for (unsigned slot = 0; slot < MK_CONF_NEIGHBOURS; slot++) {
-        const linkaddr_t *address = (const void *)mk_net_neighbours[slot].address;
+    for (const mk_link_slot *slot = mk_net.link.table.first; slot != mk_net.link.table.end;
+         slot++) {
+        const linkaddr_t *address = (const void *)slot->address;
         if (linkaddr_cmp(address, sender)) {
             return address;
         }
@@ -54,7 +55,7 @@ static bool was_cleared(const linkaddr_t *given)
         lies_in(given, packetbuf_hdrptr(), PACKETBUF_SIZE)) {
         return !mk_net_is_keyed(sender); /* else packetbuf still holds what was received */
     }
-    return given == sender || lies_in(given, mk_net_neighbours, sizeof mk_net_neighbours);
+    return given == sender || lies_in(given, &mk_net_neighbours, sizeof mk_net_neighbours);
 }
 
 bool mk_net_nullnet_destination(const linkaddr_t *given, linkaddr_t *copy)

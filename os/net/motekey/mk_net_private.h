@@ -48,7 +48,19 @@ typedef union {
 } mk_net_memory;
 
 extern mk_net_memory mk_net;
-extern mk_link_neighbour mk_net_neighbours[MK_CONF_NEIGHBOURS];
+
+/* With kids, credentials may leave the storage no room for keys: RAM then holds those of eight. */
+#define MK_NET_KEYS_IN_RAM                                                                         \
+    (!MK_CONF_PARK_KEYS ? MK_CONF_NEIGHBOURS : MK_CONF_KIDS ? MIN(MK_CONF_NEIGHBOURS, 8) : 1)
+#define MK_NET_TABLE_SIZE                                                                          \
+    MAX(MK_LINK_PARKED_TABLE_SIZE(MK_CONF_NEIGHBOURS), MK_LINK_TABLE_SIZE(MK_NET_KEYS_IN_RAM))
+
+typedef union {
+    mk_link_neighbour first;
+    uint8_t bytes[MK_NET_TABLE_SIZE];
+} mk_net_table;
+
+extern mk_net_table mk_net_neighbours;
 
 /* Whether mk_net.link has been started. */
 extern bool mk_net_joined;

@@ -10,10 +10,13 @@ PROCESS(mk_net_process, "motekey");
 /* Lets an emulator or a debugger find the link keys, which no image ever outputs. */
 static void describe_neighbour_table(void)
 {
-    DESCRIBE(mk_net_neighbours_count, MK_CONF_NEIGHBOURS);
-    DESCRIBE(mk_net_neighbours_stride, sizeof(mk_link_neighbour));
-    DESCRIBE(mk_net_neighbours_address_offset, offsetof(mk_link_neighbour, address));
-    DESCRIBE(mk_net_neighbours_key_offset, offsetof(mk_link_neighbour, pairwise.key));
+    DESCRIBE(mk_net_slots_end_offset, offsetof(mk_net_memory, link.table.end));
+    DESCRIBE(mk_net_slot_size, sizeof(mk_link_slot));
+    DESCRIBE(mk_net_slot_standing_offset, offsetof(mk_link_slot, standing));
+    DESCRIBE(mk_net_homes_offset, offsetof(mk_net_memory, link.vault.homes));
+    DESCRIBE(mk_net_homes_at_offset, offsetof(mk_net_memory, link.vault.homes_at));
+    DESCRIBE(mk_net_cells_offset, offsetof(mk_net_memory, link.vault.cells));
+    DESCRIBE(mk_net_boot_key_offset, offsetof(mk_net_memory, link.boot_key));
     DESCRIBE(mk_net_broadcast_key_offset, offsetof(mk_net_memory, link.broadcast.key));
     DESCRIBE(mk_net_broadcast_index_offset, offsetof(mk_net_memory, link.broadcast.index));
 }

@@ -5,7 +5,7 @@
 #include "mk_net_private.h"
 
 mk_net_memory mk_net;
-mk_link_neighbour mk_net_neighbours[MK_CONF_NEIGHBOURS];
+mk_net_table mk_net_neighbours;
 bool mk_net_joined;
 
 uint32_t mk_net_now(void)
@@ -25,14 +25,14 @@ bool mk_net_is_keyed(const linkaddr_t *neighbour)
 
 bool mk_net_keyed_neighbour(unsigned index, linkaddr_t *neighbour)
 {
-    for (unsigned slot = 0; mk_net_joined && slot < MK_CONF_NEIGHBOURS; slot++) {
-        const uint8_t *address = mk_net_neighbours[slot].address;
-        if (mk_link_is_keyed(&mk_net.link, address) && index-- == 0) {
-            memcpy(neighbour->u8, address, LINKADDR_SIZE);
-            return true;
-        }
+    const uint8_t *address = NULL;
+    if (mk_net_joined && index < MK_CONF_NEIGHBOURS + 1) {
+        address = mk_link_keyed_neighbour(&mk_net.link, index);
     }
-    return false;
+    if (address != NULL) {
+        memcpy(neighbour->u8, address, LINKADDR_SIZE);
+    }
+    return address != NULL;
 }
 
 void mk_net_get_counters(mk_link_counters *counters)

@@ -63,6 +63,8 @@ typedef enum {
     /* The store is too worn for a newer list. Its links have ended, and no new neighbour is keyed.
      */
     MK_LINK_UNSTORED_REVOCATIONS,
+    /* Another node turned this one away, or this one's own ration of handshakes is spent. */
+    MK_LINK_TURNED_AWAY,
     MK_ENUM_WIDTH(MK_LINK_EVENT_KIND_WIDTH)
 } mk_link_event_kind;
 
@@ -80,8 +82,11 @@ typedef enum {
     MK_LINK_LOCAL_ERROR,           /* this node's own key, credential or buffer is at fault */
     MK_LINK_FOREIGN,               /* the peer's certificate is not from this node's authority */
     MK_LINK_REVOKED,               /* the peer's certificate is revoked */
-    MK_LINK_TABLE_FULL,            /* there is no slot for the peer */
+    MK_LINK_TABLE_FULL,            /* there is no slot, and the link can be done without */
     MK_LINK_KEY_SPENT,             /* the key's counter ran out before a rekeying succeeded */
+    MK_LINK_EVICTED,               /* one end gave the slot to another; sending brings it back */
+    MK_LINK_RATIONED,              /* there have been too many handshakes of late */
+    MK_LINK_BACKED_OFF,            /* the last handshake failed, and the next must wait */
     MK_ENUM_WIDTH(MK_LINK_OUTCOME_WIDTH)
 } mk_link_outcome;
 
@@ -90,9 +95,14 @@ typedef struct {
     const uint8_t *peer;     /* the peer's address; NULL for an event that concerns none */
     bool initiator;          /* this node's role, if the event comes from a handshake */
     mk_link_outcome outcome; /* of a handshake; the cause of a loss or a refusal */
+    bool resumed;            /* the handshake is a resumption, which needs no curve work */
+    /* At MK_LINK_NEIGHBOUR_KEYED: the neighbour opened no frame that was sealed for it in so many
+     * seconds before now. See mk_link_unseal. */
+    uint8_t unheard;
 } mk_link_event;
 
-/* A link, and a slot of its table. The members are private. A link must not be moved or copied. */
+/* A link, and its table's memory for one neighbour. The members are private. A link must not be
+ * moved or copied. */
 typedef struct mk_link mk_link;
 typedef struct mk_link_neighbour mk_link_neighbour;
 
@@ -127,7 +137,7 @@ typedef struct {
     uint8_t address[MK_LINK_ADDRESS_SIZE];
     uint16_t pan_id;
 
-    /* Once every slot holds a key, further neighbours are turned away. */
+    /* So many neighbours are keyed at once, up to 254. Beyond that they take turns. */
     mk_link_neighbour *neighbours;
     uint8_t neighbour_count;
 
@@ -136,7 +146,8 @@ typedef struct {
     uint8_t *buffer;
     size_t buffer_size;
 
-    /* Holds the admission key and the revocation list. */
+    /* Holds the admission key and the revocation list. If it can be written, and credentials are
+     * not found by `peer_credential`, it also keeps the secrets from which links are resumed. */
     const mk_store *store;
 
     /* Instead, for a network whose nodes have no store: 16 secret bytes that they all share. */
@@ -152,6 +163,14 @@ typedef struct {
     struct {
         mk_store_span private_key, credential, authority;
     } stored;
+
+    /*
+     * Optional, to save RAM: the bytes at `neighbours`, as few as
+     * MK_LINK_PARKED_TABLE_SIZE(neighbour_count). The link then parks its neighbours' keys in the
+     * store, which must bear small and frequent writes, as an EEPROM does. If that has no room,
+     * fewer neighbours are keyed at once.
+     */
+    size_t table_size;
 } mk_link_config;
 
 /* Counts since mk_link_init. They wrap. Later releases may add members at the end. */
@@ -167,6 +186,11 @@ typedef struct {
 } mk_link_counters;
 
 #include <motekey/link_state.h>
+
+/* The least memory for a table of `count` neighbours: with their keys in the store, and in RAM. */
+#define MK_LINK_PARKED_TABLE_SIZE(count) (((count) + 1) * sizeof(mk_link_slot))
+#define MK_LINK_TABLE_SIZE(count)                                                                  \
+    (MK_LINK_PARKED_TABLE_SIZE(count) + ((count) + 1 - MK_LINK_CELLS) * sizeof(mk_link_keys))
 
 /* An authentic, fresh payload. */
 typedef struct {
@@ -217,10 +241,41 @@ mk_status mk_link_init(mk_link *link, const mk_link_config *config,
  *
  * On failure the buffer is unchanged and `*frame_len` is 0:
  *   MK_ERR_SPACE   `payload_len` is over MK_LINK_MAX_PAYLOAD
- *   MK_ERR_NO_KEY  there is no usable key for `destination`, or no keyed neighbour to broadcast to
+ *   MK_ERR_NO_KEY  there is no usable key for `destination`, or no keyed neighbour to broadcast to.
+ *                  The link now keys that destination ahead of others, even if the table is full:
+ *                  poll, and seal again at its MK_LINK_NEIGHBOUR_KEYED.
  */
 mk_status mk_link_seal(mk_link *link, uint8_t *frame, size_t *frame_len, const uint8_t *destination,
                        size_t payload_len, uint8_t sequence);
+
+/* Has that neighbour keyed as mk_link_seal does, with no frame to seal. */
+void mk_link_request(mk_link *link, const uint8_t address[MK_LINK_ADDRESS_SIZE]);
+
+/*
+ * For a frame from mk_link_seal that was never acknowledged. If its destination has said that it
+ * lacks the key, as after a reboot, the link keys it anew, and this gives MK_OK with the payload in
+ * clear again at `frame + MK_LINK_PAYLOAD_OFFSET`. The frame may have arrived before the key was
+ * lost. So seal the payload again only at that neighbour's next event, if that is
+ * MK_LINK_NEIGHBOUR_KEYED and fewer than its `unheard` seconds have passed since the first sealing.
+ *
+ * Otherwise the frame is unchanged, and the result is MK_ERR_STATE. The link then takes the silence
+ * as a sign that it may have moved, and looks for new neighbours. Poll afterwards in either case.
+ */
+mk_status mk_link_unseal(mk_link *link, uint8_t *frame, size_t frame_len, size_t *payload_len,
+                         uint32_t now);
+
+/*
+ * Whether the MAC should acknowledge a frame for this node: not if the link has no key for it, so
+ * that its sender knows. Give the frame to mk_link_receive either way. This call alone may
+ * interrupt others; it is short, and writes nothing.
+ */
+bool mk_link_would_take(const mk_link *link, const uint8_t *frame, size_t frame_len);
+
+/*
+ * Optional. Tells how often the MAC found the channel busy while it sent a frame from mk_link_poll.
+ * The link then leaves more of the air to others.
+ */
+void mk_link_note_busy_channel(mk_link *link, uint8_t times, uint32_t now);
 
 /*
  * Takes any frame off the air, and opens it in place. It does no curve work. Pass every frame,
@@ -266,6 +321,12 @@ uint32_t mk_link_wait(const mk_link *link, uint32_t now);
 
 /* Whether `address` is between its events MK_LINK_NEIGHBOUR_KEYED and MK_LINK_NEIGHBOUR_LOST. */
 bool mk_link_is_keyed(const mk_link *link, const uint8_t address[MK_LINK_ADDRESS_SIZE]);
+
+/*
+ * The address of the keyed neighbour with this index, from 0, or NULL past the last. Indices shift
+ * as neighbours come and go, but an address stays in its place for as long as it is keyed.
+ */
+const uint8_t *mk_link_keyed_neighbour(const mk_link *link, uint8_t index);
 
 /* The link's counters, which it keeps up to date. */
 const mk_link_counters *mk_link_get_counters(const mk_link *link);

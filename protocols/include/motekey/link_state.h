@@ -10,58 +10,115 @@
 #ifndef MOTEKEY_LINK_STATE_H
 #define MOTEKEY_LINK_STATE_H
 
-/* A key's bytes are all zeros while there is none. */
 typedef struct {
-    uint8_t key[MK_LINK_KEY_SIZE];
-    uint32_t send_counter;    /* of the next frame sealed */
-    uint32_t receive_counter; /* the lowest still accepted */
-} mk_link_pairwise_key;
+    uint8_t bytes[MK_LINK_KEY_SIZE];
+    /* Of a pairwise key, the serial of the certificate behind it, or 0. Of a broadcast key, its
+     * index. */
+    uint16_t label;
+} mk_link_key;
+
+/* A neighbour's pairwise key, and two for its broadcasts: the one in use, and the next. */
+#define MK_LINK_KEYS_EACH 3
 
 typedef struct {
-    uint8_t key[MK_LINK_KEY_SIZE];
-    uint32_t counter; /* of its owner's next frame, as far as this node knows */
-    uint8_t index;
-} mk_link_broadcast_key;
+    mk_link_key key[MK_LINK_KEYS_EACH];
+} mk_link_keys;
 
 /* A neighbour's place in the table. */
 typedef struct {
-    uint32_t due;      /* when its back-off ends */
-    uint8_t state : 3; /* see neighbours.h */
-    bool deferred : 1; /* gets no offer until `due` */
-    bool shunned : 1;  /* deferred, and its own offers are declined too */
-    bool offered : 1;  /* has an offer of ours to answer */
-    bool stale : 1;    /* declines or ignores our offers, so its slot may go to another */
-    bool engaged : 1;  /* is the session's peer */
-    uint8_t failures;  /* weight of the handshakes that failed since the last success */
-    uint8_t misses;    /* offers, or hellos in a doubt, that it has left unanswered in a row */
+    uint16_t due;         /* when its back-off ends, in beats of 128 ms */
+    uint8_t state : 3;    /* see neighbours.h */
+    bool deferred : 1;    /* gets no offer until `due` */
+    bool shunned : 1;     /* deferred, and its own offers are declined too */
+    bool offered : 1;     /* has an offer of ours to answer */
+    bool stale : 1;       /* declines or ignores our offers, so its slot may go to another */
+    bool engaged : 1;     /* is the session's peer */
+    uint8_t failures : 4; /* weight of the handshakes that failed since the last success */
+    uint8_t misses : 4;   /* offers that it has left unanswered in a row */
 } mk_link_standing;
 
-/* What is known of a neighbour's keys. */
-typedef struct {
-    uint16_t serial;           /* of the certificate behind them; 0 if there is none */
-    uint8_t quiet;             /* ticks since the last frame under the pairwise key */
-    uint8_t broadcast_age : 4; /* eras since a hello vouched for the broadcast key */
-    uint8_t pairwise_age : 3;  /* eras that the pairwise key has seen begin, modulo a lifetime */
-    bool proven : 1;           /* it has been heard under the present pairwise key */
-} mk_link_key_notes;
-
-/* One slot of the neighbour table. A debugger or an emulator may read the address and the keys. */
-struct mk_link_neighbour {
+/* All that is known of a neighbour, but for its keys, which the vault has. */
+struct mk_link_slot {
     uint8_t address[MK_LINK_ADDRESS_SIZE]; /* link_neighbours */
-    mk_link_standing standing;             /* link_neighbours */
-    mk_link_key_notes notes;               /* link_keys */
-    uint8_t greeting;                      /* link_hello: which hello it is due */
-    uint8_t handshakes;                    /* link_rations: recent ones */
-    uint8_t lists;                 /* revocation_spread, link_neighbours: zeroed at each new key */
-    mk_link_pairwise_key pairwise; /* link_keys */
-    mk_link_broadcast_key broadcast; /* link_keys */
+    uint32_t receive_counter; /* link_keys: the lowest still accepted under the pairwise key */
+    uint32_t broadcast_counter : 24; /* link_broadcast: and under its broadcast key */
+    uint8_t quiet;                   /* link_keys: ticks since its last sign of life */
+    uint8_t broadcast_age : 4;       /* link_broadcast: eras since a hello vouched for that key */
+    uint8_t pairwise_age : 3;  /* link_keys: eras since the full handshake, modulo a lifetime */
+    bool is_proven : 1;        /* link_keys: it has been heard under the present pairwise key */
+    mk_link_standing standing; /* link_neighbours */
+    uint8_t lists;             /* revocation_spread, link_neighbours: zeroed at each new key */
+    uint8_t greeting : 4;      /* link_hello: which hello it is due */
+    uint8_t traffic : 4;       /* link_neighbours: the application's recent frames */
+    uint8_t handshakes : 3;    /* link_rations: recent full ones */
+    uint8_t resumptions : 2;   /* link_rations: likewise */
+    bool was_behind : 1;       /* link_rations: its last was admitted under an older epoch */
+    bool is_wanted : 1;        /* link_neighbours: the application has something for it */
+    bool is_unresumable : 1;   /* link_neighbours: the two stored secrets differ */
+    uint8_t broadcast_in : 2;  /* link_broadcast: which of its keys is in use for that, or 0 */
+    bool has_next : 1;         /* link_broadcast: the other is the next */
+    uint8_t counter : 1;       /* link_keys: which of ours counts frames under its pairwise key */
+    bool home_is_filled : 1;   /* link_vault, link_neighbours: which keeps these three for good */
+    bool home_was_written : 1; /* link_vault, link_neighbours */
+    bool home_is_worn : 1;     /* link_vault, link_neighbours */
+};
+typedef struct mk_link_slot mk_link_slot;
+
+/* The table's memory for one neighbour. The link lays it out as it needs. */
+struct mk_link_neighbour {
+    mk_link_slot slot; /* link_neighbours */
+    mk_link_keys keys; /* link_vault */
 };
 
+/* It has one slot more than it may have links, so that a newcomer can show who it is. */
 typedef struct {
-    mk_link_neighbour *peer;
-    const void *agreement; /* an mk_agreement, which lies in flash */
-    uint8_t state;         /* see session.h */
+    mk_link_slot *first, *end;
+    uint8_t limit; /* of links */
+    uint8_t links; /* slots that are keyed */
+    /* When a slot that has failed may next go to another, and whose turn that is. */
+    uint32_t due;
+    uint8_t last, rank, passed;
+} mk_link_table;
+
+/* Holds a neighbour's keys that its home does not have. */
+typedef struct {
+    mk_link_slot *owner;
+    uint8_t held; /* a bit for each key */
+    mk_link_keys keys;
+} mk_link_cell;
+
+#define MK_LINK_CELLS 2
+
+/* A debugger or an emulator may read the keys from here: docs/reference/formats.md says how. */
+typedef struct {
+    mk_link_keys *homes;   /* in RAM; NULL if they are in the store */
+    uint16_t homes_at;     /* there */
+    mk_link_slot *writing; /* whose home is being written */
+    uint8_t position;      /* in its present key */
+    bool may_have_work;
+    mk_link_cell cells[MK_LINK_CELLS];
+} mk_link_vault;
+
+/* The most peers whose secrets a store keeps. */
+#define MK_LINK_RECORDS 32
+
+typedef struct {
+    uint16_t at; /* of the first, in the store */
+    uint8_t count;
+    uint8_t era;      /* which goes on across boots */
+    uint8_t era_rest; /* pairs of ticks until that may be stored again */
+    bool era_is_unstored;
+    uint8_t sweep; /* the next to look at */
+    bool reviews;  /* the sweep also looks for those to erase */
+    bool is_writing;
+    uint8_t notes[MK_LINK_RECORDS]; /* see mk_link_records.c */
+} mk_link_records;
+
+typedef struct {
+    mk_link_slot *peer;
+    uint8_t state; /* see session.h */
     bool initiator;
+    bool resumes;
 } mk_link_session;
 
 typedef struct {
@@ -97,8 +154,8 @@ typedef struct {
     uint16_t epoch; /* of the admission key behind its tag */
     uint8_t type;
     uint8_t number; /* a handshake message's, or what a notice says */
-    /* A beacon's flags; the fragments that a request's sender has; a fragment's index; the seconds
-     * for which a notice asks its receiver to wait. */
+    /* A beacon's, an offer's or a challenge's flags; the fragments that a request's sender has; a
+     * fragment's index; the seconds for which a notice asks its receiver to wait. */
     uint8_t detail;
 } mk_link_packet_head;
 
@@ -108,10 +165,15 @@ typedef struct {
 } mk_link_reply;
 
 typedef struct {
-    uint32_t beacon_due;
-    uint8_t beacons_sent;
-    uint8_t hurried;    /* the last period in which a beacon was hurried */
-    uint8_t answerable; /* which challenges our last offer may still answer */
+    uint32_t due;
+    uint8_t sent;
+    uint8_t hurried; /* the last period in which one was hurried */
+} mk_link_beacons;
+
+typedef struct {
+    uint32_t reserved_until; /* no full handshake starts before this */
+    uint8_t complained;      /* the last period in which the application heard of our own rations */
+    uint8_t answerable;      /* which challenges our last offer may still answer */
 } mk_link_discovery;
 
 typedef struct {
@@ -121,14 +183,29 @@ typedef struct {
     uint8_t offers;
     uint8_t handshakes;
     uint8_t old_handshakes;
+    uint8_t resumptions;
+    uint8_t writes;
     uint8_t served[4]; /* a bit for the addresses that have had their reply in this period */
 } mk_link_rations;
 
-/* When a slot that has failed may next go to another, and whose turn that is. */
 typedef struct {
-    uint32_t due;
-    uint8_t last, rank, passed;
+    uint32_t due;     /* of the next beacon or offer that nobody waits for */
+    uint8_t slowness; /* see pace.h */
+} mk_link_pace;
+
+typedef struct {
+    mk_link_slot *guest;     /* the last to come to a full table */
+    mk_link_slot *leaving;   /* being evicted */
+    mk_link_slot *dismisser; /* evicts this node, and is due the answer */
+    uint32_t due;            /* of its next stage */
+    uint8_t stage;           /* see eviction.h */
 } mk_link_eviction;
+
+typedef struct {
+    const mk_link_slot *parent; /* the neighbour that the label came from */
+    uint16_t label;
+    uint8_t unsettled; /* ticks until the label has stood long enough */
+} mk_link_part;
 
 typedef struct {
     const uint8_t *address; /* which the peer's credential must name */
@@ -144,15 +221,31 @@ typedef struct {
 typedef struct {
     uint32_t tick_due;
     uint16_t era_ticks;
+    uint8_t ticks;
     uint8_t era;
 } mk_link_upkeep;
 
 /* The key that the latest rekeying replaces. */
 typedef struct {
-    const mk_link_neighbour *peer;
+    const mk_link_slot *peer;
     uint8_t ticks; /* until it is wiped; 0 while the new one is unconfirmed */
-    mk_link_pairwise_key pairwise;
+    uint8_t counter;
+    uint32_t receive_counter;
+    mk_link_key key;
 } mk_link_previous_key;
+
+typedef struct {
+    uint32_t next[2]; /* of the next frame under a pairwise key */
+    uint8_t in_use;   /* which of them new keys get */
+} mk_link_counters_out;
+
+typedef struct {
+    uint8_t key[MK_LINK_KEY_SIZE];
+    uint32_t counter; /* of the next frame */
+    uint8_t index;
+    uint8_t next_index; /* the same, while there is no next key */
+    uint8_t next_key[MK_LINK_KEY_SIZE];
+} mk_link_broadcast;
 
 typedef struct {
     uint16_t slot_at; /* 0 while there is no list */
@@ -192,31 +285,41 @@ typedef struct {
 
 /* The most used come first, where the AVR reaches them in fewer bytes. */
 struct mk_link {
-    const mk_link_config *config;    /* link */
-    uint8_t holder;                  /* link_workspace */
-    bool is_prepared;                /* link_edhoc: the work ahead of a handshake is done */
-    mk_link_session session;         /* link_session */
-    mk_link_transport transport;     /* link_transport */
-    mk_link_rations rations;         /* link_rations */
-    mk_link_discovery discovery;     /* link_discovery */
-    uint16_t jitter;                 /* link_random */
-    bool control_went_last;          /* link: of the two kinds of frame that take turns */
-    mk_link_list_in_force list;      /* revocation_in_force */
-    mk_link_intake intake;           /* revocation_intake */
-    mk_link_spread spread;           /* revocation_spread */
-    mk_link_eviction eviction;       /* link_neighbours */
-    mk_link_counters counters;       /* link_events */
-    mk_link_claim claim;             /* link_credentials */
-    mk_link_reply reply;             /* link_reply */
-    mk_link_last_message last;       /* link_transport */
-    mk_link_hello_rounds rounds;     /* link_hello */
-    mk_link_upkeep upkeep;           /* link_upkeep */
-    mk_link_previous_key previous;   /* link_keys */
-    mk_link_broadcast_key broadcast; /* link_keys */
-    uint8_t challenge_key[16];       /* link_admission */
-    mk_drbg drbg;                    /* link_random */
-    mk_edhoc_config edhoc_config;    /* link_credentials */
-    mk_edhoc edhoc;                  /* link_edhoc, link_workspace: which lends its curve context */
+    const mk_link_config *config;      /* link */
+    uint32_t now;                      /* link: as of the last call that was told */
+    uint8_t holder;                    /* link_workspace */
+    bool is_prepared;                  /* link_edhoc: the work ahead of a handshake is done */
+    mk_link_table table;               /* link_neighbours */
+    mk_link_session session;           /* link_session */
+    mk_link_transport transport;       /* link_transport */
+    mk_link_rations rations;           /* link_rations */
+    mk_link_discovery discovery;       /* link_discovery */
+    mk_link_beacons beacons;           /* link_beacons */
+    mk_link_pace pace;                 /* link_pace */
+    uint16_t jitter;                   /* link_random */
+    bool control_went_last;            /* link: of the two kinds of frame that take turns */
+    mk_link_list_in_force list;        /* revocation_in_force */
+    mk_link_intake intake;             /* revocation_intake */
+    mk_link_spread spread;             /* revocation_spread */
+    mk_link_eviction eviction;         /* link_eviction */
+    mk_link_part part;                 /* link_parts */
+    mk_link_counters counters;         /* link_events */
+    mk_link_claim claim;               /* link_credentials */
+    mk_link_reply reply;               /* link_reply */
+    mk_link_last_message last;         /* link_transport */
+    mk_link_hello_rounds rounds;       /* link_hello */
+    mk_link_upkeep upkeep;             /* link_upkeep */
+    uint32_t last_heard;               /* link_keying: under any key that has been dropped */
+    mk_link_previous_key previous;     /* link_keys */
+    mk_link_counters_out counters_out; /* link_keys */
+    mk_link_broadcast broadcast;       /* link_broadcast */
+    mk_link_records records;           /* link_records */
+    mk_link_vault vault;               /* link_vault */
+    uint32_t renewals;                 /* link_admission: of the challenges */
+    uint8_t boot_key[16];              /* link_random: behind the challenges and the vault's pads */
+    mk_drbg drbg;                      /* link_random */
+    mk_edhoc_config edhoc_config;      /* link_credentials */
+    mk_edhoc edhoc; /* link_edhoc, link_workspace: which lends its curve context */
 };
 
 #endif

@@ -1,0 +1,21 @@
+/* Beacons: they say that a node is there, and free for a handshake. */
+#ifndef MK_LINK_BEACONS_H
+#define MK_LINK_BEACONS_H
+
+#include "protocols/link/packet.h"
+
+void mk_beacons_init(mk_link *link);
+
+/* Takes one that has a right tag. */
+void mk_beacons_receive(mk_link *link, const mk_packet *beacon);
+
+/* A neighbour is out of reach, so this node may have moved: the next one comes soon. */
+void mk_beacons_seek(mk_link *link);
+
+/* Milliseconds until the next is due. */
+uint16_t mk_beacons_wait(const mk_link *link);
+
+/* Fills that in, adding to its flags. */
+void mk_beacons_take(mk_link *link, mk_packet *packet);
+
+#endif

@@ -1,0 +1,100 @@
+#include "protocols/link/beacons.h"
+
+#include "protocols/link/broadcast.h"
+#include "protocols/link/clock.h"
+#include "protocols/link/keys.h"
+#include "protocols/link/neighbours.h"
+#include "protocols/link/pace.h"
+#include "protocols/link/parts.h"
+#include "protocols/link/random.h"
+
+/* A beacon goes out in the second half of an interval, which doubles from 1 s to 128 s, and once
+ * more for a node with many links. */
+#define INTERVAL   MK_LINK_SECOND
+#define DOUBLINGS  7
+#define SOLICITING 6 /* the first so many */
+#define SOLICITED  3 /* doublings: a solicited beacon comes within 8 s */
+#define HURRIED    1
+
+static bool has_many_links(const mk_link *link)
+{
+    return link->table.links > MK_PACE_MANY_LINKS;
+}
+
+static void schedule(mk_link *link, uint8_t doublings)
+{
+    uint32_t half = INTERVAL / 2 << doublings;
+
+    mk_link_set(link, &link->beacons.due, half + mk_link_jitter(link, half));
+}
+
+static void bring_forward(mk_link *link, uint8_t doublings)
+{
+    if (mk_beacons_wait(link) > INTERVAL << doublings)
+        schedule(link, doublings);
+}
+
+/* True once in a period. */
+static bool may_hurry(mk_link *link)
+{
+    bool may = link->beacons.hurried != link->rations.period;
+
+    link->beacons.hurried = link->rations.period;
+    return may;
+}
+
+void mk_beacons_init(mk_link *link)
+{
+    link->beacons.hurried = link->rations.period - 1;
+    schedule(link, 0);
+}
+
+void mk_beacons_seek(mk_link *link)
+{
+    if (!has_many_links(link) && may_hurry(link))
+        bring_forward(link, HURRIED);
+}
+
+void mk_beacons_receive(mk_link *link, const mk_packet *beacon)
+{
+    mk_link_slot *slot = mk_neighbours_find(link, beacon->peer);
+    bool has_key = slot && mk_neighbour_has_key(slot);
+
+    /* Any of its neighbours could have signed it. But among many, hellos would fill the air. */
+    if (has_key && mk_broadcast_check_beacon(link, slot, beacon)) {
+        mk_parts_hear(link, slot, beacon->part);
+        if (has_many_links(link) && mk_neighbour_is(slot, MK_NEIGHBOUR_KEYED))
+            mk_keys_note_life(slot);
+        return;
+    }
+    if (!(beacon->head.detail & MK_FLAG_SOLICITS))
+        return;
+
+    /* One beacon answers all who solicit, so no flood can take an honest node's turn. With the
+     * offers spent there is a flood, in which a newcomer needs more chances. */
+    uint8_t doublings = link->rations.offers ? SOLICITED : SOLICITED - 1;
+
+    /* A keyed neighbour has probably rebooted, and gets no offer: it need not wait so long. */
+    if (has_key && may_hurry(link))
+        doublings = HURRIED;
+    bring_forward(link, doublings + mk_pace_doublings(link) / 2 + 2 * has_many_links(link));
+}
+
+uint16_t mk_beacons_wait(const mk_link *link)
+{
+    return mk_link_until(link, &link->beacons.due);
+}
+
+/* In a crowd a node hears enough others, and the first quick beacons are passed over. */
+void mk_beacons_take(mk_link *link, mk_packet *packet)
+{
+    uint8_t sent = link->beacons.sent;
+
+    packet->head.type = MK_PACKET_BEACON;
+    if (sent < SOLICITING)
+        packet->head.detail |= MK_FLAG_SOLICITS;
+    mk_broadcast_sign_beacon(link, packet);
+    sent += 1 + mk_pace_doublings(link);
+    link->beacons.sent = sent < DOUBLINGS ? sent : DOUBLINGS;
+    schedule(link, link->beacons.sent + has_many_links(link));
+}
