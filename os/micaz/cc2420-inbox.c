@@ -1,12 +1,13 @@
 /*
  * Address filtering and acknowledgements are done in software, in the receive interrupt: a step of
  * curve arithmetic holds the main loop for longer than any sender waits. A frame that the inbox has
- * no room for is not acknowledged, so its sender tries again.
+ * no room for, or that the MAC cannot use, is not acknowledged, so its sender tries again.
  */
 #include "cc2420-inbox.h"
 
 #include <avr/interrupt.h>
 #include <string.h>
+#include <util/atomic.h>
 
 #include "cc2420-bus.h"
 #include "cc2420-duty.h"
@@ -23,6 +24,7 @@ enum {
 /* Received frames, each as the FIFO gave it: a length, then that many bytes. */
 static uint8_t inbox[1 + CC2420_MAX_FRAME + 2];
 static volatile uint8_t inbox_used;
+static volatile uint8_t unfinished; /* those, and the one that the MAC has in hand */
 
 /* The acknowledgement of our last frame has its own place, so a full inbox cannot lose it. */
 static volatile enum {
@@ -119,7 +121,13 @@ static bool take_frame(void)
     bool own = is_own(frame, length) && is_our_pan(frame);
     if (own && (frame[0] & MK_FRAME_ACK_REQUEST) &&
         (cc2420_shared.rx_mode & RADIO_RX_MODE_AUTOACK)) {
-        acknowledge(frame);
+        mac_rx_verdict verdict = mac_screen(frame, length, unfinished);
+        if (verdict == MAC_RX_REFUSE) {
+            return true;
+        }
+        if (verdict == MAC_RX_ACKNOWLEDGE) {
+            acknowledge(frame);
+        }
     }
     if (!MK_CONF_ALWAYS_ON && !cc2420_duty_heard(frame, length)) {
         return true;
@@ -128,6 +136,7 @@ static bool take_frame(void)
         !(cc2420_shared.rx_mode & RADIO_RX_MODE_ADDRESS_FILTER)) {
         frame[-1] = size;
         inbox_used += 1 + size;
+        unfinished++;
         process_poll(&cc2420_process);
     }
     return true;
@@ -192,6 +201,15 @@ int cc2420_inbox_take(void *frame, unsigned short capacity)
     return length <= capacity ? length : 0;
 }
 
+static uint8_t count_frames(void)
+{
+    uint8_t count = 0;
+    for (uint8_t at = 0; at < inbox_used; at += 1 + inbox[at]) {
+        count++;
+    }
+    return count;
+}
+
 /* One frame a turn, so that a flood leaves time for the other processes. */
 PROCESS_THREAD(cc2420_process, ev, data)
 {
@@ -203,6 +221,10 @@ PROCESS_THREAD(cc2420_process, ev, data)
         packetbuf_set_attr(PACKETBUF_ATTR_RSSI, cc2420_shared.last_rssi + CC2420_RSSI_OFFSET);
         packetbuf_set_attr(PACKETBUF_ATTR_LINK_QUALITY, cc2420_shared.last_quality);
         NETSTACK_MAC.input();
+        ATOMIC_BLOCK(ATOMIC_FORCEON)
+        {
+            unfinished = count_frames();
+        }
         if (cc2420_inbox_pending()) {
             process_poll(&cc2420_process);
         }

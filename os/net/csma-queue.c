@@ -4,6 +4,7 @@
 #include "csma-private.h"
 
 struct csma_queue csma_queue;
+static uint8_t last_busy_channels;
 
 _Static_assert(sizeof csma_queue.bytes >= sizeof(struct csma_entry) + MIN(PACKETBUF_SIZE, 125),
                "the longest frame must fit");
@@ -16,6 +17,10 @@ void csma_finish(int status, void (*send_next)(void))
     uint8_t count = csma_queue.transmissions;
     uint8_t size = sizeof(struct csma_entry) + csma_queue.first.length;
 
+    if (status == MAC_TX_NOACK) {
+        packetbuf_copyfrom(csma_queue.first.frame, csma_queue.first.length);
+    }
+    last_busy_channels = csma_queue.busy_channels;
     csma_queue.used -= size;
     memmove(csma_queue.bytes, csma_queue.bytes + size, csma_queue.used);
     csma_queue.transmissions = csma_queue.busy_channels = 0;
@@ -23,6 +28,11 @@ void csma_finish(int status, void (*send_next)(void))
         send_next();
     }
     mac_call_sent_callback(callback, argument, status, count);
+}
+
+uint8_t csma_busy_channels(void)
+{
+    return last_busy_channels;
 }
 
 bool csma_has_room(uint8_t length)

@@ -67,6 +67,14 @@ static void send(mac_callback_t callback, void *argument)
     }
 }
 
+mac_rx_verdict mac_screen(const uint8_t *frame, uint8_t length, uint8_t ahead)
+{
+    (void)frame;
+    (void)length;
+    (void)ahead;
+    return MAC_RX_ACKNOWLEDGE;
+}
+
 static void take_hello(const linkaddr_t *source, uint32_t freshness, uint8_t kind)
 {
     if (baseline_heard(source, freshness, kind == BASELINE_CALL_ALL) && kind != BASELINE_ANSWER) {

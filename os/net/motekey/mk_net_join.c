@@ -19,9 +19,6 @@
 #define LOOK_INTERVAL       CLOCK_SECOND
 #define LOOKS_PER_COMPLAINT 60
 
-/* A little over an AVR's 8.5 ms for a byte of EEPROM. */
-#define WRITE_TIME (CLOCK_SECOND / 113 + 1)
-
 _Static_assert(MK_STORE_SEED_LEN == MK_DRBG_SEED_SIZE, "the stored seed starts a generator");
 
 static mk_link_config config;
@@ -121,7 +118,7 @@ static void complain(mk_status status, bool after_writing)
 
 #define AWAIT_WRITE(pt, timer)                                                                     \
     while (mk_net_storage_busy()) {                                                                \
-        etimer_set(timer, WRITE_TIME);                                                             \
+        etimer_set(timer, MK_NET_WRITE_TIME);                                                      \
         PT_WAIT_UNTIL(pt, etimer_expired(timer));                                                  \
     }
 

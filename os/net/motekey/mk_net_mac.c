@@ -18,25 +18,65 @@ _Static_assert(PACKETBUF_SIZE >= MK_LINK_MAX_FRAME, "packetbuf must hold the lin
 #define NETSTACK_NAME(text) text
 #endif
 
+/* The application's frame that CSMA holds. */
+static struct {
+    mac_callback_t callback;
+    void *argument;
+    bool is_out;
+} packet;
+
+static void packet_left(void *unused, int status, int transmissions)
+{
+    (void)unused;
+    linkaddr_t receiver = *packetbuf_addr(PACKETBUF_ADDR_RECEIVER);
+    if (status == MAC_TX_NOACK) {
+        size_t len;
+        mk_link_unseal(&mk_net.link, packetbuf_hdrptr(), packetbuf_totlen(), &len, mk_net_now());
+    }
+    /* The link goes first, or an application that always has a next packet would starve it. */
+    mk_net_send_own_frame(&mk_net_process);
+    mk_net_stir();
+    packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &receiver);
+    packet.is_out = false;
+    mac_call_sent_callback(packet.callback, packet.argument, status, transmissions);
+}
+
 static void send(mac_callback_t callback, void *argument)
 {
     int status = mk_net_seal();
-    if (status == MAC_TX_OK) {
+    mk_net_stir();
+    if (status != MAC_TX_OK) {
+        mac_call_sent_callback(callback, argument, status, 0);
+    } else if (packet.is_out) {
         csma_driver.send(callback, argument);
-        return;
+    } else {
+        packet.callback = callback;
+        packet.argument = argument;
+        packet.is_out = true;
+        csma_driver.send(packet_left, NULL);
     }
-    if (status == MAC_TX_ERR) {
-        process_poll(&mk_net_process); /* the link may just have dropped a spent key */
-    }
-    mac_call_sent_callback(callback, argument, status, 0);
 }
+
+static bool has_key_for(const uint8_t *frame, uint8_t length)
+{
+    return mk_net_joined && mk_link_would_take(&mk_net.link, frame, length);
+}
+
+#if CSMA_IS_MOTEKEYS
+mac_rx_verdict mac_screen(const uint8_t *frame, uint8_t length, uint8_t ahead)
+{
+    (void)ahead;
+    return has_key_for(frame, length) ? MAC_RX_ACKNOWLEDGE : MAC_RX_SILENT;
+}
+#endif
 
 /* For boards whose radio driver leaves this to the MAC. */
 static void acknowledge(const uint8_t *frame)
 {
     mk_net_note_destination();
     if ((frame[0] & MK_FRAME_ACK_REQUEST) &&
-        linkaddr_cmp(packetbuf_addr(PACKETBUF_ADDR_RECEIVER), &linkaddr_node_addr)) {
+        linkaddr_cmp(packetbuf_addr(PACKETBUF_ADDR_RECEIVER), &linkaddr_node_addr) &&
+        has_key_for(frame, packetbuf_datalen())) {
         uint8_t ack[CSMA_ACK_LEN] = {MK_FRAME_ACK, 0, frame[MK_FRAME_SEQUENCE_AT]};
         NETSTACK_RADIO.send(ack, sizeof ack);
     }
@@ -58,7 +98,7 @@ static void input(void)
     mk_link_data data;
     mk_status status =
         mk_link_receive(&mk_net.link, frame, packetbuf_datalen(), mk_net_now(), &data);
-    process_poll(&mk_net_process);
+    mk_net_stir();
     if (status == MK_OK && data.payload != NULL) {
         linkaddr_t source;
         memcpy(source.u8, data.source, LINKADDR_SIZE);

@@ -16,7 +16,6 @@
 
 static uint8_t sequence;
 static bool own_frame_queued;
-static bool own_frame_needs_room; /* then the application must not fill the queue up again */
 static bool switched_off;
 
 void mk_net_note_destination(void)
@@ -32,34 +31,54 @@ void mk_net_note_destination(void)
     packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &destination);
 }
 
+#if CSMA_IS_MOTEKEYS
+
+static uint8_t busy_channels(int status, int transmissions)
+{
+    (void)status;
+    (void)transmissions;
+    return csma_busy_channels();
+}
+
+static bool has_room(void)
+{
+    return csma_has_room(MK_LINK_MAX_FRAME);
+}
+
+#else
+
+/* Contiki-NG's CSMA counts a run of busy channels as one try. A neighbour that never answers says
+ * nothing of the air. */
+static uint8_t busy_channels(int status, int transmissions)
+{
+    if (status == MAC_TX_OK && transmissions > 0) {
+        return transmissions - 1;
+    }
+    return status == MAC_TX_COLLISION ? transmissions : 0;
+}
+
+/* Its queue is long. */
+static bool has_room(void)
+{
+    return true;
+}
+
+#endif
+
+/* The link layer repeats what was lost. */
 static void own_frame_left(void *process, int status, int transmissions)
 {
-    (void)status; /* the link layer repeats what was lost */
-    (void)transmissions;
+    mk_link_note_busy_channel(&mk_net.link, busy_channels(status, transmissions), mk_net_now());
     own_frame_queued = false;
     process_poll(process);
 }
 
-/* A frame that the link has given out is lost unless it is queued. Contiki-NG's queue is long. */
-static bool has_room(void)
+/* A frame that the link has given out is lost unless it is queued. */
+bool mk_net_send_own_frame(struct process *process)
 {
-#if CONTIKI_TARGET_MICAZ
-    return csma_has_room(MK_LINK_MAX_FRAME);
-#else
-    return true;
-#endif
-}
-
-bool mk_net_send_own_frame(void)
-{
-    if (own_frame_queued) {
-        return false;
+    if (own_frame_queued || !has_room()) {
+        return true;
     }
-    if (!has_room()) {
-        own_frame_needs_room = mk_link_wait(&mk_net.link, mk_net_now()) == 0;
-        return false;
-    }
-    own_frame_needs_room = false;
     packetbuf_clear();
     size_t len = mk_link_poll(&mk_net.link, packetbuf_dataptr(), sequence, mk_net_now());
     if (len > 0) {
@@ -70,12 +89,12 @@ bool mk_net_send_own_frame(void)
             packetbuf_set_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS, TENTATIVE_TRIES);
         }
         own_frame_queued = true;
-        csma_driver.send(own_frame_left, PROCESS_CURRENT());
+        csma_driver.send(own_frame_left, process);
     }
-    return true;
+    return len > 0;
 }
 
-static int seal(void)
+int mk_net_seal(void)
 {
     const linkaddr_t *destination = packetbuf_addr(PACKETBUF_ADDR_RECEIVER);
     const uint8_t *address = packetbuf_holds_broadcast() ? NULL : destination->u8;
@@ -97,11 +116,6 @@ static int seal(void)
     sequence++;
     packetbuf_set_datalen(len - packetbuf_hdrlen());
     return MAC_TX_OK;
-}
-
-int mk_net_seal(void)
-{
-    return own_frame_needs_room ? MAC_TX_QUEUE_FULL : seal();
 }
 
 void mk_net_listen(void)

@@ -36,6 +36,9 @@ _Static_assert(LINKADDR_SIZE == MK_LINK_ADDRESS_SIZE, "motekey needs link addres
 /* An absolute symbol in the ELF file. It takes no memory, and is not flashed. */
 #define DESCRIBE(symbol, value) __asm__(".global " #symbol "\n.set " #symbol ", %c0" ::"i"(value))
 
+/* A little over an AVR's 8.5 ms for a byte of EEPROM. */
+#define MK_NET_WRITE_TIME (CLOCK_SECOND / 113 + 1)
+
 /* The seed is advanced before the link starts, so the two share their memory. */
 typedef union {
     struct {
@@ -103,8 +106,11 @@ void mk_net_note_destination(void);
 /* Turns the payload in packetbuf into a secured frame. Gives MAC_TX_OK, or why it cannot go. */
 int mk_net_seal(void);
 
-/* Queues the link's next own frame, and polls the calling process once that has left. False if the
- * last one has not left yet, or there is no room. */
-MK_NET_APART bool mk_net_send_own_frame(void);
+/* Queues the link's next own frame, and polls `process` once that has left. False if the link has
+ * none; true also if it could not be asked, since the MAC still holds an earlier frame. */
+MK_NET_APART bool mk_net_send_own_frame(struct process *process);
+
+/* Call it after anything that may have given the link something to send. */
+void mk_net_stir(void);
 
 #endif

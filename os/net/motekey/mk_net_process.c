@@ -1,11 +1,25 @@
 /* The process that joins, and then gives the link layer its time. */
 #include "mk_net_private.h"
+#include "mk_net_storage.h"
 
 PROCESS(mk_net_process, "motekey");
 
 /* How often a full queue is looked at. Only the link's own frames poll the process as they leave.
  */
 #define QUEUE_CHECK (CLOCK_SECOND / 16)
+
+/* While the link computes or writes, its wait says nothing of its timers. It is then asked for
+ * frames after this many milliseconds, or when it is stirred: that takes a walk of its table. */
+#define ASK_WHILE_OCCUPIED 125
+
+static bool is_stirred;
+static uint16_t asked_at;
+
+void mk_net_stir(void)
+{
+    is_stirred = true;
+    process_poll(&mk_net_process);
+}
 
 /* Lets an emulator or a debugger find the link keys, which no image ever outputs. */
 static void describe_neighbour_table(void)
@@ -21,20 +35,38 @@ static void describe_neighbour_table(void)
     DESCRIBE(mk_net_broadcast_index_offset, offsetof(mk_net_memory, link.broadcast.index));
 }
 
+static void ask_for_frame(void)
+{
+    asked_at = mk_net_now();
+    is_stirred = mk_net_send_own_frame(&mk_net_process);
+}
+
 /* One slice of computation and at most one frame. Then the other processes get their turn. */
 static void serve_link(struct etimer *timer)
 {
-    uint32_t until_refill = mk_net_ration_refill();
-    bool working = mk_link_step(&mk_net.link, mk_net_now());
-    bool asked = mk_net_send_own_frame();
-    if (working) {
+    static bool is_occupied;
+    /* Before the step, which may start a write that any read would have to sit out. */
+    if (is_occupied && (is_stirred || (uint16_t)(mk_net_now() - asked_at) >= ASK_WHILE_OCCUPIED)) {
+        ask_for_frame();
+    }
+    is_occupied = true;
+    if (mk_link_step(&mk_net.link, mk_net_now())) {
         process_poll(&mk_net_process);
-    } else if (asked) {
+        return;
+    }
+    uint32_t until_refill = mk_net_ration_refill();
+    if (mk_net_storage_busy()) {
+        etimer_set(timer, MK_NET_WRITE_TIME);
+        return;
+    }
+    is_occupied = false;
+    ask_for_frame();
+    if (is_stirred) {
+        etimer_set(timer, QUEUE_CHECK);
+    } else {
         clock_time_t wait = mk_link_wait(&mk_net.link, mk_net_now());
         wait = MIN(wait, until_refill);
         etimer_set(timer, (wait * CLOCK_SECOND + 999) / 1000);
-    } else {
-        etimer_set(timer, QUEUE_CHECK);
     }
 }
 

@@ -70,7 +70,7 @@ static void show_neighbours_piece(uint8_t piece, const uint8_t *bytes, uint8_t l
 static void ask_neighbour(uint8_t rank, uint8_t piece)
 {
     bool asked = mk_link_ask_for_list(&mk_net.link, rank, piece, show_neighbours_piece);
-    process_poll(&mk_net_process);
+    mk_net_stir();
     LOG_INFO("neighbour rank=%u asked=%u", (unsigned)rank, (unsigned)asked);
 }
 
@@ -83,7 +83,7 @@ static void deliver(uint16_t offset, const uint8_t *piece, uint8_t len)
     if (mk_net_joined) {
         status = mk_link_deliver(&mk_net.link, offset, piece, len, &next);
         mk_link_get_revocations(&mk_net.link, &list);
-        process_poll(&mk_net_process);
+        mk_net_stir();
     }
     LOG_INFO("delivery status=%d next=%u number=%u mark=", (int)status, (unsigned)next,
              (unsigned)list.number);

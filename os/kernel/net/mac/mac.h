@@ -34,6 +34,17 @@ struct mac_driver {
     int (*max_payload)(void);
 };
 
+/* What the radio is to do with a frame that asks this node for an acknowledgement. */
+typedef enum __attribute__((packed)) {
+    MAC_RX_ACKNOWLEDGE,
+    MAC_RX_SILENT, /* pass it up, but do not acknowledge it */
+    MAC_RX_REFUSE  /* neither */
+} mac_rx_verdict;
+
+/* The MAC's, called from the receive interrupt. `ahead` counts the frames that came earlier and
+ * whose input() has not returned yet. Contiki-NG has no such call. */
+mac_rx_verdict mac_screen(const uint8_t *frame, uint8_t length, uint8_t ahead);
+
 static inline void mac_call_sent_callback(mac_callback_t callback, void *argument, int status,
                                           int transmissions)
 {

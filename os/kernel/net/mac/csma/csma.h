@@ -17,11 +17,18 @@
 
 #define CSMA_ACK_LEN 3
 
+/* This CSMA has the calls below, and its radio asks mac_screen(). */
+#define CSMA_IS_MOTEKEYS 1
+
 /* The radio driver acknowledges from its interrupt, on time even during curve arithmetic. */
 #define CSMA_SEND_SOFT_ACK 0
 
 /* Whether a frame of this length would be queued. Contiki-NG has no such call. */
 bool csma_has_room(uint8_t length);
+
+/* In a sender's callback: how often its frame found the channel busy. Nor has it this one. As
+ * there, packetbuf holds a frame again that ended in MAC_TX_NOACK. */
+uint8_t csma_busy_channels(void);
 
 extern const MK_ROM struct mac_driver csma_driver;
 
