@@ -25,6 +25,7 @@ void mk_net_stir(void)
 static void describe_neighbour_table(void)
 {
     DESCRIBE(mk_net_slots_end_offset, offsetof(mk_net_memory, link.table.end));
+    DESCRIBE(mk_net_links_limit_offset, offsetof(mk_net_memory, link.table.limit));
     DESCRIBE(mk_net_slot_size, sizeof(mk_link_slot));
     DESCRIBE(mk_net_slot_standing_offset, offsetof(mk_link_slot, standing));
     DESCRIBE(mk_net_homes_offset, offsetof(mk_net_memory, link.vault.homes));

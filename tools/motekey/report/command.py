@@ -21,7 +21,7 @@ NODES, HANDSHAKES, SUMMARY = FILES = "nodes.csv", "handshakes.csv", "summary.jso
 
 def _write(out: Path, found: Findings) -> None:
     nodes = found.nodes()
-    columns = "initiator", "responder", "outcome", "start_s", "latency_s"
+    columns = "initiator", "responder", "outcome", "start_s", "latency_s", "kind"
     handshakes = (
         (
             h.initiator,
@@ -29,6 +29,7 @@ def _write(out: Path, found: Findings) -> None:
             as_cell(h.outcome),
             format_seconds(h.start_ns),
             h.latency_ns / SECOND,
+            h.kind,
         )
         for h in found.handshakes
     )
@@ -50,6 +51,11 @@ def _show(summary: dict[str, Any]) -> None:
     )
     if latency := summary["latency_s"]:
         terminal.say(f"Median latency: {latency['median']:.2f} s.")
+    if (resumed := summary["resumed"])["handshakes"]:
+        outcomes = "".join(f", {count} {name}" for name, count in resumed["outcomes"].items())
+        latency = resumed["latency_s"]
+        median = f" Median latency: {latency['median']:.2f} s." if latency else ""
+        terminal.say(f"Resumptions: {resumed['handshakes']}{outcomes}.{median}")
     if unknown := summary["unknown_peers"]:
         terminal.say(f"Peers left out, since no 'ready' line has their address: {len(unknown)}.")
     if (delivery := summary["delivery"]) is None:

@@ -8,15 +8,16 @@ from typing import Any
 from motekey.common.errors import MotekeyError
 from motekey.report.log import Log
 from motekey.sim.delivery import Delivery
-from motekey.sim.handshakes import Tracker, link
+from motekey.sim.handshakes import Tracker, figures, link
 from motekey.sim.patterns import Patterns
-from motekey.sim.record import OK, SECOND, Meter, parse_mark
-from motekey.sim.spread import spread
+from motekey.sim.record import FULL, OK, RESUMED, SECOND, Meter, parse_keyed, parse_mark
 
 SUMMARY_VERSION = 1
 
 _READY = re.compile(r"\[INFO: motekey   \] ready address=([0-9a-f]{16})")
-_PEER = re.compile(r"\[INFO: motekey   \] handshake \w+ peer=([0-9a-f]{16})")
+_PEER = re.compile(
+    r"\[INFO: motekey   \] (?:(?:handshake|resumption) \w+|keyed) peer=([0-9a-f]{16})"
+)
 
 
 def _simulated_address(node: int) -> str:
@@ -67,8 +68,12 @@ class Findings:
             elif peer := _PEER.search(text):
                 if peer[1] not in owners:
                     self._unknown_peers.add(peer[1])
-                elif mark := parse_mark(text.replace(peer[1], _simulated_address(owners[peer[1]]))):
+                    continue
+                text = text.replace(peer[1], _simulated_address(owners[peer[1]]))
+                if mark := parse_mark(text):
                     self._tracker.mark(line.time_ns, line.node, mark, unmetered)
+                elif keyed := parse_keyed(text):
+                    self._tracker.confirm(line.time_ns, line.node, keyed, unmetered)
         self._tracker.finish(self._log.lines[-1].time_ns, unmetered)
 
     def nodes(self) -> list[dict[str, Any]]:
@@ -81,6 +86,11 @@ class Findings:
             for node in self._nodes
         ]
 
+    def _figures(self, kind: str) -> dict[str, Any]:
+        """A log has no meters, and so no costs."""
+        found = figures(self.handshakes, kind)
+        return {key: found[key] for key in ("handshakes", "outcomes", "latency_s")}
+
     def summary(self) -> dict[str, Any]:
         good = [h for h in self.handshakes if h.outcome == OK]
         first, last = self._log.lines[0].time_ns, self._log.lines[-1].time_ns
@@ -92,10 +102,9 @@ class Findings:
             "lines": len(self._log.lines),
             "skipped_lines": self._log.skipped,
             "nodes": len(self._nodes),
-            "handshakes": len(self.handshakes),
-            "outcomes": dict(sorted(Counter(h.outcome for h in self.handshakes).items())),
+            **self._figures(FULL),
             "pairs_keyed": len({link(h.initiator, h.responder) for h in good}),
-            "latency_s": spread([h.latency_ns / SECOND for h in good]),
+            "resumed": self._figures(RESUMED),
             "unknown_peers": sorted(self._unknown_peers),
             "delivery": self._delivery.summary(last, self._nodes),
         }

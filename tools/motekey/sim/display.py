@@ -96,6 +96,8 @@ def conclude(results: Results, out: Path) -> None:
     else:
         security = f"suite {summary['suite']}, method {summary['method']}"
         links = f"{summary['links_keyed']} of {summary['links']} links keyed"
+        if not summary["unkeyed_links"] and summary["links_resting"] + summary["links_spared"]:
+            links = f"{summary['links_keyed']} links keyed, and the others on demand,"
     say(f"{summary['title']}: {security}, seed {summary['seed']}")
     for finding in findings(summary):
         say(finding.text)
@@ -105,15 +107,18 @@ def conclude(results: Results, out: Path) -> None:
         say(f"Each node's figures: {out / 'nodes.csv'}")
     last = f", the last at {summary['all_keyed_s']:.1f} s" if summary["all_keyed_s"] else ""
     say(f"{links} in {summary['duration_s']:.10g} simulated seconds{last}.")
-    if summary["latency_s"]:
-        say(
-            f"Median handshake: {summary['latency_s']['median']:.2f} s; for each node"
-            f" {summary['handshake_mj']['median']:.0f} mJ"
-            f" and {summary['handshake_cycles']['median'] / 1e6:.1f}M cycles."
-        )
+    kinds = ("handshake", summary, 1), ("resumption", summary["resumed"], 2)
+    for name, found, places in kinds:
+        if found["latency_s"]:
+            say(
+                f"Median {name}: {found['latency_s']['median']:.2f} s; for each node"
+                f" {found['handshake_mj']['median']:.0f} mJ"
+                f" and {found['handshake_cycles']['median'] / 1e6:.{places}f}M cycles."
+            )
     _say_battery(results)
-    if others := [f"{count} {name}" for name, count in summary["outcomes"].items() if name != OK]:
-        say(f"Handshakes that gave no key: {', '.join(others)}.")
+    for name, found, _ in kinds:
+        if others := [f"{count} {end}" for end, count in found["outcomes"].items() if end != OK]:
+            say(f"{name.capitalize()}s that gave no key: {', '.join(others)}.")
     for revocation in summary["revocations"]:
         say(describe(revocation))
     say(f"Report: {out / REPORT}")

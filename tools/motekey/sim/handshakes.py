@@ -1,16 +1,23 @@
 """Pairs what two consoles say into handshakes, and works out what each one cost.
 
-A handshake runs from the initiator's start until both sides have ended it. A node's cost is all
-that it used in that time, plus the part of its work done ahead that lies before that time.
+A full handshake runs from the initiator's start until both sides have ended it. A node's cost is
+all that it used in that time, plus the part of its work done ahead that lies before that time.
+
+A resumption costs so little that its confirmation matters. So it runs until both sides have said
+`keyed`, and a node's cost is all that it used until it said so. Work done ahead is no part of it.
 """
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
-from motekey.sim.record import OK, Mark, Meter
+from motekey.sim.record import FULL, OK, RESUMED, SECOND, Mark, Meter
+from motekey.sim.spread import spread
 
 REBOOT = "reboot"
 UNFINISHED = "unfinished"
+UNCONFIRMED = "unconfirmed"
 
 Link = tuple[int, int]  # the lower id first
 
@@ -34,6 +41,7 @@ class Handshake:
     end_ns: int
     initiator_cost: Cost
     responder_cost: Cost
+    kind: str = FULL
 
     @property
     def latency_ns(self) -> int:
@@ -57,12 +65,14 @@ class _Attempt:
     initiator: int
     responder: int
     start: _Instant
+    kind: str
     working: set[int] = field(default_factory=set)
     outcomes: dict[int, str] = field(default_factory=dict)  # by node, in the order given
+    ends: dict[int, _Instant] = field(default_factory=dict)  # by node
     ahead: list[tuple[int, _Preparation]] = field(default_factory=list)
 
     def cost(self, node: int, end: _Instant) -> Cost:
-        spans = [(self.start, end)]
+        spans = [(self.start, self.ends.get(node, end) if self.kind == RESUMED else end)]
         for owner, work in self.ahead:
             if owner == node and work.start.time_ns < self.start.time_ns:
                 # Whatever ran on into the handshake is in the first span already.
@@ -87,24 +97,33 @@ class Tracker:
 
     def __init__(self) -> None:
         self.done: list[Handshake] = []
-        self.keyed: dict[Link, int] = {}  # since when, unless a reboot has taken the key
         self._open: dict[tuple[int, int, bool], _Attempt] = {}  # by node, peer, is initiator
+        self._confirming: dict[int, tuple[tuple[int, int, bool], _Instant]] = {}  # since when
         self._prepared: dict[int, list[_Preparation]] = {}
         self._preparing: dict[int, _Preparation] = {}
 
     def mark(self, time_ns: int, node: int, mark: Mark, meters: Mapping[int, Meter]) -> None:
         now = _Instant(time_ns, meters)
+        self._give_up_confirming(node, UNCONFIRMED)  # a node does one thing at a time
         if mark.peer is None:
             self._prepare(node, mark.starts, now)
         elif mark.peer != node and mark.peer in meters:
             side = (node, mark.peer, mark.initiator)
-            if side in self._open:
+            if side in self._open and mark.outcome == OK and mark.kind == RESUMED:
+                self._confirming[node] = side, now
+            elif side in self._open:
                 self._end(side, mark.outcome or UNFINISHED, now)
             if mark.starts:
-                self._start(side, now)
+                self._start(side, mark.kind, now)
+
+    def confirm(self, time_ns: int, node: int, peer: int, meters: Mapping[int, Meter]) -> None:
+        """A node says `keyed`."""
+        if node in self._confirming and self._confirming[node][0][1] == peer:
+            self._end(self._confirming.pop(node)[0], OK, _Instant(time_ns, meters))
 
     def reboot(self, time_ns: int, node: int, meters: Mapping[int, Meter]) -> None:
         now = _Instant(time_ns, meters)
+        self._give_up_confirming(node, REBOOT)
         for attempt in self._open.values():
             if attempt.outcomes.get(node) == OK:  # confirmed, but lost before the peer's turn
                 attempt.outcomes[node] = REBOOT
@@ -112,12 +131,19 @@ class Tracker:
             self._end(side, REBOOT, now)
         self._prepare(node, False, now)
         self._prepared.pop(node, None)
-        self.keyed = {pair: since for pair, since in self.keyed.items() if node not in pair}
 
     def finish(self, time_ns: int, meters: Mapping[int, Meter]) -> None:
+        for node in list(self._confirming):
+            self._give_up_confirming(node, UNCONFIRMED)
         for side in list(self._open):
             self._end(side, UNFINISHED, _Instant(time_ns, meters))
         self.done.sort(key=lambda h: (h.start_ns, h.initiator, h.responder))
+
+    def _give_up_confirming(self, node: int, outcome: str) -> None:
+        """The console does not say when a node stopped waiting, so it ends as of its last word."""
+        if node in self._confirming:
+            side, since = self._confirming.pop(node)
+            self._end(side, outcome, since)
 
     def _prepare(self, node: int, starts: bool, now: _Instant) -> None:
         if work := self._preparing.pop(node, None):
@@ -126,24 +152,30 @@ class Tracker:
             work = self._preparing[node] = _Preparation(now)
             self._prepared.setdefault(node, []).append(work)
 
-    def _start(self, side: tuple[int, int, bool], now: _Instant) -> None:
+    def _start(self, side: tuple[int, int, bool], kind: str, now: _Instant) -> None:
         node, peer, initiator = side
+        waiting = self._open.get((peer, node, True))
         if initiator:
-            attempt = _Attempt(node, peer, now)
+            attempt = _Attempt(node, peer, now, kind)
+        elif waiting and waiting.kind == kind and peer not in self._confirming:
+            attempt = waiting
+            attempt.outcomes.pop(node, None)  # a responder may have a second go
         else:
             # With no initiator waiting, the request was stale, and answering it is a cost apart.
-            attempt = self._open.get((peer, node, True)) or _Attempt(peer, node, now)
-            attempt.outcomes.pop(node, None)  # a responder may have a second go
+            attempt = _Attempt(peer, node, now, kind)
         attempt.working.add(node)
-        attempt.ahead += [(node, work) for work in self._prepared.pop(node, [])]
+        if kind == FULL:
+            attempt.ahead += [(node, work) for work in self._prepared.pop(node, [])]
         self._open[side] = attempt
 
     def _end(self, side: tuple[int, int, bool], outcome: str, now: _Instant) -> None:
         attempt = self._open.pop(side)
         attempt.working.remove(side[0])
         attempt.outcomes[side[0]] = outcome
+        attempt.ends[side[0]] = now
         if attempt.working:
             return
+        now = max(attempt.ends.values(), key=lambda end: end.time_ns)
         handshake = Handshake(
             attempt.initiator,
             attempt.responder,
@@ -152,7 +184,20 @@ class Tracker:
             now.time_ns,
             attempt.cost(attempt.initiator, now),
             attempt.cost(attempt.responder, now),
+            attempt.kind,
         )
         self.done.append(handshake)
-        if handshake.outcome == OK:
-            self.keyed.setdefault(link(attempt.initiator, attempt.responder), now.time_ns)
+
+
+def figures(handshakes: Iterable[Handshake], kind: str) -> dict[str, Any]:
+    """Of those of one kind, as summary.json has them. Latency and costs are of the successful."""
+    chosen = [h for h in handshakes if h.kind == kind]
+    good = [h for h in chosen if h.outcome == OK]
+    costs = [cost for h in good for cost in (h.initiator_cost, h.responder_cost)]
+    return {
+        "handshakes": len(chosen),
+        "outcomes": dict(sorted(Counter(h.outcome for h in chosen).items())),
+        "latency_s": spread([h.latency_ns / SECOND for h in good]),
+        "handshake_mj": spread([cost.mj for cost in costs]),
+        "handshake_cycles": spread([cost.cycles for cost in costs]),
+    }

@@ -39,6 +39,14 @@ def broadcast_key(image: Image, read: Callable[[int, int], bytes]) -> tuple[int,
     return (index, read(base + key_at, _KEY_BYTES)) if index else None
 
 
+def links_limit(image: Image, read: Callable[[int, int], bytes]) -> int | None:
+    """How many neighbours the node keys at once. None unless further ones take turns."""
+    if "mk_net_links_limit_offset" not in image.symbols:
+        return None
+    symbols = image.symbols
+    return read(symbols["mk_net"].address + symbols["mk_net_links_limit_offset"].address, 1)[0]
+
+
 def shared_key(image: Image, read: Callable[[int, int], bytes]) -> bytes | None:
     """None unless the image is the baseline that has one."""
     return read(image.symbols[_SHARED].address, _KEY_BYTES) if _SHARED in image.symbols else None

@@ -43,6 +43,7 @@ _HANDSHAKE_COLUMNS = (
     "responder_mj",
     "initiator_cycles",
     "responder_cycles",
+    "kind",
 )
 # Magic for microseconds, version 2.4, UTC, no accuracy, longest frame, IEEE 802.15.4 with its FCS.
 _PCAP_HEADER = struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 127, 195)
@@ -106,7 +107,7 @@ def _handshake_rows(results: Results) -> Iterable[Sequence[object]]:
         first, second = h.initiator_cost, h.responder_cost
         times = format_seconds(h.start_ns), h.latency_ns / SECOND
         costs = first.mj, second.mj, first.cycles, second.cycles
-        yield h.initiator, h.responder, as_cell(h.outcome), *times, *costs
+        yield h.initiator, h.responder, as_cell(h.outcome), *times, *costs, h.kind
 
 
 def handshakes(results: Results) -> list[dict[str, object]]:

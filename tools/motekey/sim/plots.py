@@ -122,7 +122,11 @@ def _topology(results: Results) -> Axes:
     for links, label, colour, dashes in (
         (
             sorted(results.carrying),
-            "In range" if results.plan.is_baseline else "Keyed",
+            "In range"
+            if results.plan.is_baseline
+            else "Keyed or resting"
+            if results.resting
+            else "Keyed",
             _GOOD,
             "solid",
         ),

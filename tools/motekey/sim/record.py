@@ -14,6 +14,8 @@ from motekey.common.text import printable
 SECOND = 1_000_000_000
 OUTSIDER = 0  # in place of a node, for a frame that none of them sent
 OK = "ok"  # the outcome of a handshake that gave a key
+FULL, RESUMED = "full", "resumed"  # the kinds of handshake
+EVICTED, REVOKED = "evicted", "revoked"  # two causes of a loss
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +38,7 @@ class Meter:
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A console line, when it ends. If it is a Mark, the meters of the nodes it concerns too."""
+    """A console line, when it ends. A Mark or a `keyed` has the meters of the nodes it concerns."""
 
     time_ns: int
     node: int
@@ -81,6 +83,14 @@ class SharedKey:
 
 
 @dataclass(frozen=True, slots=True)
+class Table:
+    """How many neighbours a node keys at once, if further ones take turns. It may come again."""
+
+    node: int
+    limit: int
+
+
+@dataclass(frozen=True, slots=True)
 class Reboot:
     """A node has lost its RAM. The meters are those of every node."""
 
@@ -116,7 +126,7 @@ class End:
     peak_ram_bytes: Mapping[int, int]
 
 
-Event = Line | Frame | LinkKey | BroadcastKey | SharedKey | Reboot | Sample | End
+Event = Line | Frame | LinkKey | BroadcastKey | SharedKey | Table | Reboot | Sample | End
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,13 +137,15 @@ class Mark:
     peer: int | None = None  # None for work done ahead
     initiator: bool = False
     outcome: str = ""
+    kind: str = FULL
 
 
 # An outcome goes into a CSV as it stands: it starts with a letter, so it is never a formula.
 # The line may follow output that the application left unfinished.
 _MARK = re.compile(
     r"\[INFO: motekey   \] (?:prepare (?P<prepare>start|end)"
-    r"|handshake (?P<edge>start|end) peer=020000000000(?P<peer>[0-9a-fA-F]{4})"
+    r"|(?P<kind>handshake|resumption) (?P<edge>start|end)"
+    r" peer=020000000000(?P<peer>[0-9a-fA-F]{4})"
     r" role=(?P<role>initiator|responder)(?: outcome=(?P<outcome>[a-z][a-z0-9-]{0,39}))?)\Z"
 )
 
@@ -147,9 +159,18 @@ def parse_mark(text: str) -> Mark | None:
     starts = match["edge"] == "start"
     if starts == bool(match["outcome"]):
         return None
-    return Mark(
-        starts, int(match["peer"], 16), match["role"] == "initiator", match["outcome"] or ""
-    )
+    peer, initiator = int(match["peer"], 16), match["role"] == "initiator"
+    kind = FULL if match["kind"] == "handshake" else RESUMED
+    return Mark(starts, peer, initiator, match["outcome"] or "", kind)
+
+
+_KEYED = re.compile(r"\[INFO: motekey   \] keyed peer=020000000000([0-9a-fA-F]{4})\Z")
+
+
+def parse_keyed(text: str) -> int | None:
+    """The neighbour with which a node says that it has confirmed a key."""
+    match = _KEYED.search(text)
+    return int(match[1], 16) if match else None
 
 
 _LOSS = re.compile(
@@ -169,14 +190,15 @@ def is_ready(text: str) -> bool:
 
 
 _REFUSAL = re.compile(
-    r"\[INFO: motekey   \] refused peer=[0-9a-fA-F]{16} cause=([a-z][a-z0-9-]{0,39})\Z"
+    r"\[INFO: motekey   \] (refused|turned-away) peer=[0-9a-fA-F]{16}"
+    r" cause=([a-z][a-z0-9-]{0,39})\Z"
 )
 
 
-def parse_refusal(text: str) -> str | None:
-    """The cause for which a node says that it has turned another away."""
+def parse_refusal(text: str) -> tuple[bool, str] | None:
+    """Whether a node says that it refused another, or else that it was turned away; the cause."""
     match = _REFUSAL.search(text)
-    return match[1] if match else None
+    return (match[1] == "refused", match[2]) if match else None
 
 
 def format_seconds(time_ns: int) -> str:

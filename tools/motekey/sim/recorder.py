@@ -9,7 +9,13 @@ from typing import Protocol
 from motekey import emulator
 from motekey.formats.identity import SINK
 from motekey.sim import periods
-from motekey.sim.keys import broadcast_key, link_key, may_show_broadcast_key, shared_key
+from motekey.sim.keys import (
+    broadcast_key,
+    link_key,
+    links_limit,
+    may_show_broadcast_key,
+    shared_key,
+)
 from motekey.sim.plan import Plan
 from motekey.sim.record import (
     OK,
@@ -25,7 +31,9 @@ from motekey.sim.record import (
     Reboot,
     Sample,
     SharedKey,
+    Table,
     is_ready,
+    parse_keyed,
     parse_mark,
 )
 from motekey.sim.revocations import Courier, Revocation
@@ -119,6 +127,11 @@ class _Recorder:
     def line(self, time_ns: int, node: int, text: str) -> Iterator[Event]:
         if node == SINK:
             self.courier.hear(text)
+        if (peer := parse_keyed(text)) and peer in self.images:
+            yield Line(time_ns, node, text, self.meters([node, peer]))
+            if limit := links_limit(self.images[node], partial(self.host.read, node)):
+                yield Table(node, limit)
+            return
         mark = parse_mark(text)
         if mark is None:
             yield Line(time_ns, node, text)

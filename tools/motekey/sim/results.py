@@ -7,13 +7,16 @@ from typing import Any
 
 from motekey.sim import links, outsiders
 from motekey.sim.delivery import Delivery
-from motekey.sim.handshakes import Handshake, Link, Tracker, link
+from motekey.sim.handshakes import Handshake, Link, Tracker, figures, link
 from motekey.sim.parts import parts
 from motekey.sim.plan import Plan, keying_names
 from motekey.sim.power import Outline
 from motekey.sim.record import (
+    FULL,
     OK,
     OUTSIDER,
+    RESUMED,
+    REVOKED,
     SECOND,
     End,
     Event,
@@ -21,13 +24,16 @@ from motekey.sim.record import (
     Line,
     Reboot,
     Sample,
+    Table,
     is_ready,
+    parse_keyed,
     parse_loss,
     parse_mark,
     parse_refusal,
 )
 from motekey.sim.revocations import Spread
 from motekey.sim.spread import spread
+from motekey.sim.standing import Standing
 from motekey.sim.steady import Steady, Unknown, Watch
 from motekey.sim.type_settings import cannot_key
 
@@ -36,6 +42,10 @@ CAUSES = ("cpu_mj", "radio_tx_mj", "radio_rx_mj", "other_mj")
 CPU_STATES = ("cpu_awake_mj", "cpu_idle_mj", "cpu_asleep_mj")
 _OPENING_LINES = 200
 _SECURITY_ENABLED = 0x08  # in the first byte of an IEEE 802.15.4 frame
+
+
+def _by_cause(counts: Counter[tuple[int, str]]) -> dict[str, int]:
+    return dict(sorted(Counter(cause for _, cause in counts.elements()).items()))
 
 
 class Results:
@@ -54,6 +64,9 @@ class Results:
         self.delivery = Delivery.of(plan)
         self.power = Outline()
         self.refusals: Counter[tuple[int, str]] = Counter()  # by the node that refused, and cause
+        self.turned_away: Counter[tuple[int, str]] = Counter()  # by the node that was, and cause
+        self._limits: dict[int, int] = {}  # of links, by node
+        self._standing = Standing()
         self._ready: set[int] = set()  # the nodes that have got as far as listening
         self._tracker = Tracker()
         self._watch = Watch(plan)
@@ -86,20 +99,27 @@ class Results:
                 if event.meters and (mark := parse_mark(event.text)):
                     self._tracker.mark(event.time_ns, event.node, mark, event.meters)
                     self._watch.work(event.time_ns, event.node, mark)
+                elif event.meters and (peer := parse_keyed(event.text)):
+                    self._tracker.confirm(event.time_ns, event.node, peer, event.meters)
+                    self._standing.confirm(event.time_ns, event.node, peer)
                 elif loss := parse_loss(event.text):
-                    self.keyed.pop(link(event.node, loss[0]), None)
-                    self._watch.loss(event.time_ns, event.node, loss[0])
-                    if loss[1] == "revoked":
+                    self._standing.lose(event.node, *loss)
+                    self._watch.loss(event.time_ns, event.node, *loss)
+                    if loss[1] == REVOKED:
                         self.spread.link_ended(event.time_ns, event.node, loss[0])
-                elif cause := parse_refusal(event.text):
-                    self.refusals[event.node, cause] += 1
+                elif refusal := parse_refusal(event.text):
+                    refused, cause = refusal
+                    (self.refusals if refused else self.turned_away)[event.node, cause] += 1
                 else:
                     self.spread.line(event.time_ns, event.node, event.text)
             case Reboot():
                 if not event.stays_off:
                     self.reboots.append((event.time_ns, event.node))
                 self._watch.reboot(event.node)
+                self._standing.reboot(event.node)
                 self._tracker.reboot(event.time_ns, event.node, event.meters)
+            case Table(node, limit):
+                self._limits[node] = limit
             case Sample():
                 self._watch.sample(event)
             case End():
@@ -114,23 +134,49 @@ class Results:
     @property
     def keyed(self) -> dict[Link, int]:
         """The links that have a key, and since when."""
-        return self._tracker.keyed
+        return self._standing.keyed
+
+    @property
+    def resting(self) -> dict[Link, int]:
+        """The links that were evicted and can be resumed, and when each was first keyed."""
+        gone = self.spread.revoked | self.plan.stopped
+        return {pair: t for pair, t in self._standing.resting.items() if gone.isdisjoint(pair)}
+
+    @property
+    def usable(self) -> dict[Link, int]:
+        """Both of those."""
+        return self.keyed | self.resting
+
+    @property
+    def full_tables(self) -> set[int]:
+        return self._standing.full(self._limits)
+
+    def _keyless(self) -> set[Link]:
+        gone = self.spread.revoked | self.plan.stopped
+        keyless = set() if self.plan.is_baseline else self.links - self.usable.keys()
+        return set(filter(gone.isdisjoint, keyless))
+
+    @property
+    def spared(self) -> set[Link]:
+        """The links that rightly go without a key, since the table of one end is full."""
+        full = self.full_tables
+        return {pair for pair in self._keyless() if not full.isdisjoint(pair)} if full else set()
 
     @property
     def unkeyed(self) -> list[Link]:
-        """The links that lack a key, less those of nodes that the run revokes or stops."""
-        if self.plan.is_baseline:
-            return []
-        gone = self.spread.revoked | self.plan.stopped
-        return sorted(filter(gone.isdisjoint, self.links - self.keyed.keys()))
+        """The links that should have a key and lack it: none of a node that is revoked or off."""
+        return sorted(self._keyless() - self.spared)
 
     @property
     def latencies_s(self) -> list[float]:
-        return [h.latency_ns / SECOND for h in self.handshakes if h.outcome == OK]
+        good = (h for h in self.handshakes if h.outcome == OK and h.kind == FULL)
+        return [h.latency_ns / SECOND for h in good]
 
     def steady(self) -> Steady | Unknown:
         """What the run so far says of the settled network's currents."""
-        return self._final or self._watch.estimate(self.links, self.keyed, self.handshakes)
+        return self._final or self._watch.estimate(
+            self.links - self.spared, self.usable, self.handshakes
+        )
 
     def steady_ua(self) -> Mapping[int, float]:
         found = self.steady()
@@ -147,7 +193,7 @@ class Results:
             able = self._ready & self.plan.running(self.end.time_ns)
             is_deaf = links.loses_everything(self.plan.scenario.medium)
             return set() if is_deaf else set(filter(able.issuperset, self.links))
-        return self.links & self.keyed.keys() if self.plan.scenario.round_s else set(self.keyed)
+        return self.links & self.usable.keys() if self.plan.scenario.round_s else set(self.usable)
 
     def parts(self) -> list[list[int]]:
         """Of the nodes that run at the end."""
@@ -167,6 +213,9 @@ class Results:
         sink = self.delivery.sink
         reaches = {} if sink is None else {n: p == part_of.get(sink) for n, p in part_of.items()}
         refusals = Counter(node for node, _ in self.refusals.elements())
+        turned_away = Counter(node for node, _ in self.turned_away.elements())
+        resting = Counter(node for pair in self.links & self.resting.keys() for node in pair)
+        unkeyed = Counter(node for pair in self.unkeyed for node in pair)
         return [
             {
                 "node": node,
@@ -184,6 +233,9 @@ class Results:
                 "part": part_of.get(node),
                 "reaches_sink": int(reaches[node]) if node in reaches else None,
                 "refusals": refusals[node],
+                "turned_away": turned_away[node],
+                "links_resting": None if self.plan.is_baseline else resting[node],
+                "links_unkeyed": None if self.plan.is_baseline else unkeyed[node],
             }
             for node, meter in sorted(self.end.meters.items())
         ]
@@ -191,13 +243,11 @@ class Results:
     def summary(self) -> dict[str, Any]:
         """The content of summary.json. Nothing in it depends on the host or the date."""
         plan, meters = self.plan, self.end.meters.values()
-        good = [h for h in self.handshakes if h.outcome == OK]
-        costs = [cost for h in good for cost in (h.initiator_cost, h.responder_cost)]
         found = self.steady()
         found_parts = self.parts()
         all_keyed_s = None
         if self.keyed and not self.unkeyed:
-            all_keyed_s = round(max(self.keyed.values()) / SECOND, 6)
+            all_keyed_s = round(max(self.usable.values()) / SECOND, 6)
         return {
             "version": SUMMARY_VERSION,
             "title": plan.scenario.title,
@@ -212,20 +262,21 @@ class Results:
             "nodes": len(meters),
             "links": len(self.links),
             "links_keyed": None if plan.is_baseline else len(self.links & self.keyed.keys()),
+            "links_resting": len(self.links & self.resting.keys()),
+            "links_spared": len(self.spared),
+            "full_tables": sorted(self.full_tables),
             "unkeyed_links": self.unkeyed,
-            "cannot_key": cannot_key(plan.scenario, plan.options.keying, self.unkeyed),
+            "cannot_key": cannot_key(plan.scenario, plan.options.keying, sorted(self._keyless())),
             "all_keyed_s": all_keyed_s,
             "delivery": self.delivery.summary(self.end.time_ns, plan.running(self.end.time_ns)),
             "components": len(found_parts),
             "parts": found_parts,
             "sink": self.delivery.sink,
             "cannot_reach_sink": self.cut_off(),
-            "refusals": dict(sorted(Counter(c for _, c in self.refusals.elements()).items())),
-            "handshakes": len(self.handshakes),
-            "outcomes": dict(sorted(Counter(h.outcome for h in self.handshakes).items())),
-            "latency_s": spread(self.latencies_s),
-            "handshake_mj": spread([cost.mj for cost in costs]),
-            "handshake_cycles": spread([cost.cycles for cost in costs]),
+            "refusals": _by_cause(self.refusals),
+            "turned_away": _by_cause(self.turned_away),
+            **figures(self.handshakes, FULL),
+            "resumed": figures(self.handshakes, RESUMED),
             "energy": {
                 cause: round(sum(getattr(meter, cause) for meter in meters), 6)
                 for cause in (*CAUSES, "total_mj", *CPU_STATES)

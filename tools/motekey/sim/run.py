@@ -49,7 +49,7 @@ class Goal:
 
 
 def _settled(results: Results, goal: Goal, now_ns: int) -> bool:
-    changes = results.plan.last_change_ns, results.spread.changed_ns, *results.keyed.values()
+    changes = results.plan.last_change_ns, results.spread.changed_ns, *results.usable.values()
     quiet_ns = now_ns - max(changes)
     if quiet_ns <= 0:
         return False

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from motekey.sim.handshakes import Handshake, Link, link
 from motekey.sim.plan import Plan
-from motekey.sim.record import OK, SECOND, Mark, Reading, Sample
+from motekey.sim.record import EVICTED, FULL, OK, RESUMED, SECOND, Mark, Reading, Sample
 from motekey.sim.scenario import MAX_DURATION_S
 
 HALF_HOUR_S = 1800
@@ -101,6 +101,7 @@ class Watch:
         self._volts = plan.currents.volts
         self._is_baseline = plan.is_baseline
         self._holding: set[tuple[int, int]] = set()  # a node, and one whose key it has
+        self._taking_turns: set[Link] = set()  # the links that have been evicted
         self._linking: set[int] = set()  # the nodes that are seen to run the link layer
         self._timer = 0.0, 0  # the longest: its seconds, its node
         self._latest = Sample(0, {})
@@ -119,15 +120,21 @@ class Watch:
     def work(self, time_ns: int, node: int, mark: Mark) -> None:
         """A node begins or ends a handshake, or work ahead of one."""
         self._linking.add(node)
-        self._worked_s = max(self._worked_s, time_ns / SECOND)
+        # To resume what was evicted is the daily life of a node with more peers than slots.
+        if mark.kind != RESUMED or link(node, mark.peer or node) not in self._taking_turns:
+            self._worked_s = max(self._worked_s, time_ns / SECOND)
         if mark.outcome == OK and mark.peer is not None:
             self._holding.add((node, mark.peer))
 
-    def loss(self, time_ns: int, node: int, peer: int) -> None:
+    def loss(self, time_ns: int, node: int, peer: int, cause: str) -> None:
         """A node has lost a neighbour. Losing one that is off for good happens only once."""
         self._holding.discard((node, peer))
         if peer in self._stopped:
             self._worked_s = max(self._worked_s, time_ns / SECOND)
+        elif cause == EVICTED:
+            self._taking_turns.add(link(node, peer))
+        elif link(node, peer) in self._taking_turns and (peer, node) not in self._holding:
+            pass  # it never heard the goodbye
         elif not self._is_baseline:  # where no handshake follows
             self._lost_a_link |= self._is_past_planned(time_ns)
 
@@ -164,10 +171,14 @@ class Watch:
         """For each link that has not been rekeyed since then, its last handshake in a lifetime."""
         readings = self._latest.readings
         milliwatts = dict.fromkeys(readings, 0.0)
-        last = {link(h.initiator, h.responder): h for h in handshakes if h.outcome == OK}
+        good = [h for h in handshakes if h.outcome == OK]
+        last = {link(h.initiator, h.responder): h for h in good if h.kind == FULL}
+        in_use = {link(h.initiator, h.responder) for h in good if h.end_ns / SECOND >= from_s}
         for pair, h in last.items():
             lifetimes = [seconds for node in pair if (seconds := readings[node].key_lifetime_s)]
-            if lifetimes and h.end_ns / SECOND < from_s:
+            # A link that rests all day is not rekeyed.
+            is_kept = pair in in_use or pair in self._holding
+            if lifetimes and is_kept and h.end_ns / SECOND < from_s:
                 milliwatts[h.initiator] += h.initiator_cost.mj / min(lifetimes)
                 milliwatts[h.responder] += h.responder_cost.mj / min(lifetimes)
         return milliwatts
@@ -175,7 +186,7 @@ class Watch:
     def estimate(
         self, links: set[Link], keyed: Mapping[Link, int], handshakes: Sequence[Handshake]
     ) -> Steady | Unknown:
-        """From the run so far. `keyed` has the links with a key, and since when."""
+        """From the run so far. `links` should have a key; `keyed` have one or rest, since when."""
         now_s = self._latest.time_ns / SECOND
         keyless = sorted(filter((self._linking - self._stopped).issuperset, links - keyed.keys()))
         unrest = self._unrest(

@@ -84,12 +84,25 @@ def _mismatches(summary: Summary) -> Iterator[Finding]:
         yield Finding(f"{_count(len(links), 'link')} cannot be keyed, {first}: {group['cause']}.")
 
 
+def _sharing(summary: Summary) -> str | None:
+    """Why not every link has a key, if tables are full."""
+    resting, spared = summary["links_resting"], summary["links_spared"]
+    if not resting and not spared:
+        return None
+    reasons = [f"{resting:,} evicted, which sending resumes"] if resting else []
+    reasons += [f"{spared:,} left for when there is something to send"] if spared else []
+    return f"There are more links than slots, so they take turns: {'; '.join(reasons)}."
+
+
 def findings(summary: Summary) -> list[Finding]:
     """The first is the verdict, and the others give its reasons."""
     delivery = summary["delivery"]
     found = [*_delivery(delivery), *_reach(summary), *_mismatches(summary)]
-    if refusals := [f"{count:,} {cause}" for cause, count in summary["refusals"].items()]:
-        found.append(Finding(f"Refusals: {', '.join(refusals)}."))
+    if text := _sharing(summary):
+        found.append(Finding(text))
+    for key, title in ("refusals", "Refusals"), ("turned_away", "Turned away"):
+        if causes := [f"{count:,} {cause}" for cause, count in summary[key].items()]:
+            found.append(Finding(f"{title}: {', '.join(causes)}."))
     if delivery and not delivery["delivered"]:
         verdict = Finding("The network did not work.", bad=True)
     elif any(finding.bad for finding in found):

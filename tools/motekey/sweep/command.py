@@ -35,6 +35,8 @@ def _loss(word: str) -> float:
 
 def _brief(summary: metrics.Summary) -> str:
     if summary["links_keyed"] is not None:
+        if summary["full_tables"] and not summary["unkeyed_links"]:
+            return f"{summary['links_keyed']} links keyed, and any others on demand"
         return f"{summary['links_keyed']} of {summary['links']} links keyed"
     found = summary["delivery"]
     return f"{found['delivered']} of {found['sent']} packets delivered" if found else "done"

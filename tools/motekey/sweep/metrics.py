@@ -58,6 +58,11 @@ def _of_settled(key: str, statistic: str) -> Callable[[Summary], float | None]:
     return lambda summary: sample(summary) if summary.get("steady_ua") else None
 
 
+def _of_resumed(key: str) -> Callable[[Summary], float | None]:
+    sample = _of_spread(key, "mean")
+    return lambda summary: sample(summary["resumed"]) if "resumed" in summary else None
+
+
 def _ratio(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
@@ -79,7 +84,7 @@ METRICS = (
         "Runs fully keyed",
         "%",
         0,
-        "The runs that ended with a key on every link.",
+        "The runs that ended with a key on every link that full tables leave room for.",
         lambda s: int(not s["unkeyed_links"]) if _has_keys(s) else None,
         yes_or_no=True,
     ),
@@ -88,7 +93,7 @@ METRICS = (
         "Links keyed",
         "%",
         1,
-        "The links that had a key when a run ended.",
+        "The links that had a key when a run ended, or did without one since a table was full.",
         lambda s: (
             _ratio(s["links"] - len(s["unkeyed_links"]), s["links"]) if _has_keys(s) else None
         ),
@@ -106,7 +111,7 @@ METRICS = (
         "Handshakes ok",
         "%",
         1,
-        "The handshakes of a run that gave a key.",
+        "The full handshakes of a run that gave a key.",
         lambda s: _ratio(s["outcomes"].get(OK, 0), s["handshakes"]),
     ),
     Metric(
@@ -114,7 +119,7 @@ METRICS = (
         "Handshake latency",
         "s",
         2,
-        "A run's mean over its successful handshakes.",
+        "A run's mean over its successful full handshakes.",
         _of_spread("latency_s", "mean"),
     ),
     Metric(
@@ -122,7 +127,7 @@ METRICS = (
         "Handshake energy",
         "mJ",
         0,
-        "A run's mean for one side of a successful handshake.",
+        "A run's mean for one side of a successful full handshake.",
         _of_spread("handshake_mj", "mean"),
     ),
     Metric(
@@ -174,6 +179,22 @@ METRICS = (
         1,
         "How many the running nodes formed at the end, by the links that could carry data.",
         lambda s: s.get("components"),
+    ),
+    Metric(
+        "resumption_s",
+        "Resumption latency",
+        "s",
+        2,
+        "A run's mean over its successful resumptions, if it had any.",
+        _of_resumed("latency_s"),
+    ),
+    Metric(
+        "resumption_mj",
+        "Resumption energy",
+        "mJ",
+        1,
+        "A run's mean for one side of a successful resumption.",
+        _of_resumed("handshake_mj"),
     ),
 )
 
