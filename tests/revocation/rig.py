@@ -1,19 +1,16 @@
-"""Link layers on the host's network, each with a whole EEPROM that it can write."""
+"""Link layers on the host's network, each with an EEPROM as its authority wrote it."""
 
 import hmac
-import struct
-from pathlib import Path
 
 from motekey.authority import simulation
 from motekey.formats.identity import address_of
 from motekey.revocation import lists
-from support import link_network, targets
+from support import link_network
 
 OK, AGAIN, STATE, SPACE, SIGNATURE, CREDENTIAL, REPLAY = 0, 1, -2, -3, -7, -10, -11
 HAVE, HAVE_TOO, WANT, PIECE = 2, 3, 4, 5
 AREA = slice(lists.AREA_AT, lists.AREA_AT + lists.AREA_BYTES)
-_OWN_OFFSET = 27
-_FAULTS = struct.Struct("<HHHHBB")
+THIRD_SLOT_AT = 2600
 
 
 def bundle(authority):
@@ -42,26 +39,19 @@ def issuer(nodes, suite=-23, revoked=()):
 
 
 class Node(link_network.Node):
-    def __init__(self, network, target, own, image):
-        super().__init__(network, target, own, image)
+    def __init__(self, network, target, own, image, slots):
+        super().__init__(network, target, own, image, slots, store=network.store)
         self.private_key = own.private_key
-        self._faults = self._pointer("rig_faults")
-        self.set_faults()
 
-    def set_faults(self, cut_at=0, spoil=0, worn_at=0, worn_len=1):
-        """Counts the writes from 0 again. `cut_at` counts them from 1."""
-        self._target.write(self._faults, _FAULTS.pack(0, cut_at, worn_at, worn_len, spoil, 0))
+    def _seed(self):
+        """It comes from the EEPROM, as on a board."""
 
     @property
-    def writes(self):
-        return _FAULTS.unpack(self._target.read(self._faults, _FAULTS.size))[0]
-
-    @property
-    def eeprom(self):
-        return self._target.read(*self._eeprom)
+    def list_writes(self):
+        return sum(self.wear[THIRD_SLOT_AT:])
 
     def set_area(self, area):
-        self._target.write(self._eeprom[0] + lists.AREA_AT, area)
+        self.poke(lists.AREA_AT, area)
 
     @property
     def number(self):
@@ -100,30 +90,24 @@ class Node(link_network.Node):
                 offset = wanted
         return AGAIN
 
-    def sealed_own(self, peer, packet):
-        frame = bytearray(bytes(_OWN_OFFSET) + packet + bytes(8))
-        assert self._call("rig_say", address_of(peer), frame, len(packet)) == len(frame)
-        return frame
-
-    def say(self, peer, packet):
-        self._network._transmit(self, bytes(self.sealed_own(peer, packet)))
-
 
 class Network(link_network.Network):
-    """Node 1 and those on `edges` boot with the list of `revoked`. One more has a certificate."""
+    """Node 1 and those on `edges` boot with the list of `revoked`. One more has a certificate.
 
-    def __init__(self, edges=(), revoked=(), suite=-23, **options):
-        super().__init__(kind=None, **options)
-        self._host = targets.load("host", [Path(__file__).with_name("rig.c")])
+    `slots` gives the tables that are not of the usual size, by node.
+    """
+
+    def __init__(self, edges=(), revoked=(), suite=-23, slots=None, **options):
+        super().__init__(**options)
         self.edges = list(edges)
         present = sorted({1, *(node for edge in edges for node in edge)})
         self.authority = issuer(max(present) + 1, suite, revoked)
         for node in present:
-            self.flash(node).boot()
+            self.flash(node, (slots or {}).get(node, link_network.SLOTS)).boot()
 
-    def flash(self, node):
+    def flash(self, node, slots=link_network.SLOTS):
         own, image = self.authority.identity(node), self.authority.image(node)
-        self.nodes[node] = Node(self, self._host, own, image)
+        self.nodes[node] = Node(self, self._host, own, image, slots)
         return self.nodes[node]
 
     def revoke_serials(self, serials):

@@ -17,22 +17,33 @@ from motekey.formats.identity import address_of
 from motekey.revocation import lists
 from support import link_wire, targets
 from support.edhoc_model import SUITE_TED127
+from support.link_quick import Quick
 from support.targets import U32
 
 SHIM = Path(__file__).with_name("link_node.c")
 # The whole library would not fit the AVR beside the shim.
 _KEEP = (
     *sorted(set(re.findall(r"\b(node_\w+)\(", SHIM.read_text()))),
-    *(f"mk_link_{name}" for name in ("receive", "seal", "is_keyed", "get_counters")),
+    *(f"mk_link_{name}" for name in ("receive", "seal", "unseal", "request", "would_take")),
+    *(f"mk_link_{name}" for name in ("is_keyed", "get_counters")),
 )
+_SUITES = {2: "2", 3: "3", -24: "p192", -23: "opf160", -22: "ted127"}
+_SUITES = {number: f"mk_edhoc_suite_{name}" for number, name in _SUITES.items()}
+
 CERTIFICATE, KID = CREDENTIALS = "certificate", "kid"
 STRANGE = {CERTIFICATE: "foreign-certificate", KID: "unknown-credential"}  # why a stranger fails
-OK, ARGUMENT, SPACE, UNSUPPORTED = 0, -1, -3, -4
+# How a node is configured. PARKED is as firmware ships. NO_STORE needs kids.
+PARKED, IN_RAM, READ_ONLY, NO_STORE = CONFIGURATIONS = "parked", "in RAM", "read-only", "no store"
+SLOTS = 20
+STORE_SIZE = 3800
+
+OK, ARGUMENT, STATE, SPACE, UNSUPPORTED = 0, -1, -2, -3, -4
 AUTH, FORMAT, CREDENTIAL, REPLAY, NO_KEY = -8, -9, -10, -11, -12
 PAYLOAD_OFFSET, MIC_SIZE, MAX_PAYLOAD = 26, 8, 86
-BROADCAST_OFFSET = 21
+BROADCAST_OFFSET, OWN_OFFSET = 21, 27
 _KINDS = ("prepare start", "prepare end", "start", "end", "keyed", "lost", "refused")
-_KINDS += ("list", "unstored")
+_KINDS += ("list", "unstored", "turned away")
+_FAULTS = struct.Struct("<HHHHBB")
 _COUNTERS = ("sent", "delivered", "replayed", "unauthentic", "no_key", "keyed", "lost", "refused")
 
 
@@ -71,11 +82,10 @@ TRUST = trust_at()
 
 
 def _image_of(own, trusted, trust):
-    """An EEPROM, less its erased end, for which the AVR has no room."""
     if not own.kid:
         _, authority_key = simulation.signing_key(suites.name_of(own.suite))
         trust = trust and replace(trust, authority_key=authority_key)
-    return identity.eeprom_image(own, trusted, None, trust).rstrip(b"\xff") + b"\xff" * 4
+    return identity.eeprom_image(own, trusted, None, trust)
 
 
 class Event(NamedTuple):
@@ -84,6 +94,8 @@ class Event(NamedTuple):
     peer: int
     initiator: bool
     outcome: str
+    resumed: bool
+    unheard: int
 
 
 class Secured(NamedTuple):
@@ -109,24 +121,37 @@ def _parse(frame):
 
 
 class Node:
-    def __init__(self, network, target, own, image, slots=8, buffer_size=None):
+    """`steps` counts those that compute: the store's take no time here, beyond the write's own."""
+
+    def __init__(self, network, target, own, image, slots=SLOTS, buffer_size=None, store=PARKED):
         self.id = int.from_bytes(own.address[1:])
         self.events, self.steps, self.on = [], 0, False
         self.exported = {}  # by peer: the application's key from the last event that gave one
         self.due = self.computing_until = 0
+        self.stepped = False  # in its last turn
         self.longest = {}  # the most cycles that a call of each function took, on the AVR
+        self.cycles = 0  # and those of all calls
         self._network, self._target, self._slots = network, target, slots
         buffer_size = buffer_size or _least_buffer(own)
-        self._eeprom = target.alloc(image), len(image)
+        on_avr, store = target.kind == "avr", CONFIGURATIONS.index(store)
+        self._eeprom = None if on_avr else target.alloc(image), len(image)
+        self._wear = None if on_avr else target.alloc(bytes(4 * STORE_SIZE))
         self._buffer = target.alloc(bytes(buffer_size)), buffer_size
+        size = target.call("node_table_size", store, slots).value
+        self._table = target.alloc(b"\x5a" * size), size
         self._link = target.alloc(b"\x5a" * target.call("node_size").value)
         self._data = target.alloc(bytes(2 * target.pointer_size + 16))
-        self._records = self._pointer("node_records")
-        self._call("node_set_noise", U32(network.noise_at(self.id)))
+        self._records, self._faults = self._pointer("node_records"), self._pointer("node_faults")
+        noise = U32(network.noise_at(self.id))
+        suite = target.symbol(_SUITES[own.suite])
+        self._call("node_build", store, self._table[0], self._eeprom[0], self._wear, noise, suite)
+        if on_avr:
+            self.poke(0, image)
 
     def _call(self, name, *arguments, **options):
         call = self._target.call(name, self._link, *arguments, **options)
         self.longest[name] = max(call.cycles, self.longest.get(name, 0))
+        self.cycles += call.cycles
         return call.value
 
     def _pointer(self, name, *arguments):
@@ -136,8 +161,11 @@ class Node:
     def _now(self):
         return U32((self._network.origin + self._network.now) % 2**32)
 
+    def _seed(self):
+        return self._network.random.randbytes(32)
+
     def boot(self):
-        seed = self._network.random.randbytes(32)
+        seed = self._seed()
         lifetime, timeout = self._network.lifetimes
         self._call("node_set_lifetimes", U32(lifetime), timeout)
         status = self._call(
@@ -148,7 +176,7 @@ class Node:
         return status
 
     def turn(self, max_steps):
-        """Gives the frames sent, the steps taken, and the link's wait."""
+        """Gives the frames sent, the steps that computed, and the link's wait."""
         length = self._call("node_turn", self._now(), max_steps)
         records, frames = self._target.read(self._records, length), []
         while True:
@@ -158,8 +186,10 @@ class Node:
                 records[2 + records[1] :],
             )
             if letter == b"w":
-                steps, wait = struct.unpack("<II", body)
+                taken, steps, wait, is_cut = struct.unpack("<4I", body)
                 self.steps += steps
+                self.on &= not is_cut
+                self.stepped = taken > 0
                 return frames, steps, wait
             if letter == b"f":
                 frames.append(body)
@@ -167,9 +197,12 @@ class Node:
                 assert self.events[-1].kind == "keyed"
                 self.exported[self.events[-1].peer] = body
             else:
-                peer, outcome = int.from_bytes(body[3:10]), body[10:].rstrip(b"\0").decode()
+                kind, initiator, resumed, unheard = body[:4]
+                peer, outcome = int.from_bytes(body[5:12]), body[12:].decode()
                 self.events.append(
-                    Event(self._network.now, _KINDS[body[0]], peer, body[1], outcome)
+                    Event(
+                        self._network.now, _KINDS[kind], peer, initiator, outcome, resumed, unheard
+                    )
                 )
 
     def receive(self, frame):
@@ -203,12 +236,42 @@ class Node:
     def is_keyed(self, peer):
         return bool(self._call("mk_link_is_keyed", address_of(peer), bits=8))
 
+    def would_take(self, frame):
+        return bool(self._call("mk_link_would_take", frame, len(frame), bits=8))
+
+    def request(self, peer):
+        self._call("mk_link_request", address_of(peer))
+        self._network.wake(self, self._network.now)
+
+    def unseal(self, frame):
+        """Gives the payload, or None."""
+        opened, length = bytearray(frame), bytearray(self._target.pointer_size)
+        status = self._call("mk_link_unseal", opened, len(frame), length, self._now())
+        self._network.wake(self, self._network.now)
+        if status != OK:
+            assert (status, opened) == (STATE, frame)
+            return None
+        return bytes(opened[PAYLOAD_OFFSET:][: int.from_bytes(length, "little")])
+
+    def sealed_own(self, peer, packet):
+        frame = bytearray(bytes(OWN_OFFSET) + packet + bytes(MIC_SIZE))
+        assert self._call("node_say", address_of(peer), frame, len(packet)) == len(frame)
+        return frame
+
+    def say(self, peer, packet):
+        """Sends any packet as one of the link's own."""
+        self._network._transmit(self, bytes(self.sealed_own(peer, packet)))
+
+    def _key(self, name, peer):
+        self._call(name, address_of(peer) if peer else None, found := bytearray(18))
+        key, label = struct.unpack("<16sH", found)
+        return (key, label) if any(key) else None
+
     def key(self, peer):
         """The newest pairwise key, which may not be confirmed yet."""
-        at = self._pointer("node_key", address_of(peer))
-        key = self._target.read(at, 16) if at else bytes(16)
-        assert any(key) or not self.is_keyed(peer)
-        return key if any(key) else None
+        found = self._key("node_key", peer)
+        assert found or not self.is_keyed(peer)
+        return found and found[0]
 
     def set_send_counter(self, peer, counter):
         """A peer of None stands for the broadcast key."""
@@ -216,20 +279,58 @@ class Node:
 
     def broadcast_key(self, peer=None):
         """The key and its index: this node's own, or what it holds of a peer's."""
-        at = self._pointer("node_broadcast_key", address_of(peer) if peer else None)
-        key, index = struct.unpack("16s4xB", self._target.read(at, 21) if at else bytes(21))
-        return (key, index) if any(key) else None
+        return self._key("node_broadcast_key", peer)
+
+    @property
+    def ram(self):
+        """All that the link has: its state, its table and its buffer."""
+        parts = (self._link, self._call("node_link_size")), self._table, self._buffer
+        return b"".join(self._target.read(*part) for part in parts)
+
+    @property
+    def eeprom(self):
+        if self._eeprom[0]:
+            return self._target.read(*self._eeprom)
+        pieces = {at: bytearray(128) for at in range(0, self._eeprom[1], 128)}
+        for at, piece in pieces.items():
+            self._call("node_peek", at, piece, len(piece))
+        return b"".join(pieces.values())
+
+    def poke(self, offset, contents):
+        for at in range(0, len(contents), 128):
+            piece = bytes(contents[at : at + 128])
+            self._call("node_poke", offset + at, piece, len(piece))
+
+    def set_faults(self, cut_at=0, spoil=0, worn_at=0, worn_len=1):
+        """Counts the writes from 0 again. `cut_at` counts them from 1, and switches it off."""
+        self._target.write(self._faults, _FAULTS.pack(0, cut_at, worn_at, worn_len, spoil, 0))
+        if self._wear:
+            self._target.write(self._wear, bytes(4 * STORE_SIZE))
+
+    @property
+    def writes(self):
+        return _FAULTS.unpack(self._target.read(self._faults, _FAULTS.size))[0]
+
+    @property
+    def wear(self):
+        """The writes to each byte of the store."""
+        return struct.unpack(f"<{STORE_SIZE}I", self._target.read(self._wear, 4 * STORE_SIZE))
 
     def counters(self):
         values = struct.unpack("<8H", self._target.read(self._pointer("mk_link_get_counters"), 16))
         return dict(zip(_COUNTERS, values, strict=True))
 
     def causes(self, kind):
-        """The peer and the cause of each "lost" or "refused" event."""
+        """The peer and the cause of each "lost", "refused" or "turned away" event."""
         return [(event.peer, event.outcome) for event in self.events if event.kind == kind]
 
     def outcomes(self, peer=None):
         return [e.outcome for e in self.events if e.kind == "end" and peer in (None, e.peer)]
+
+    def keyings(self, peer=None):
+        """ "full" or "resumed", for each "keyed" event."""
+        keyed = (e for e in self.events if e.kind == "keyed" and peer in (None, e.peer))
+        return ["resumed" if event.resumed else "full" for event in keyed]
 
     def count(self, kind):
         return sum(event.kind == kind for event in self.events)
@@ -239,7 +340,8 @@ class Network:
     """`seconds` is each side's computation for one handshake; the clocks start at `origin`.
 
     `lifetimes` is each link's key_lifetime and neighbour_timeout in seconds, from its next boot on.
-    `credentials` is the kind that a node gets if it is added by its number.
+    `credentials` is the kind that a node gets if it is added by its number, and `store` its
+    configuration. `kind` is "host", "avr", or for long runs "quick": see link_quick.py.
     """
 
     def __init__(
@@ -253,8 +355,9 @@ class Network:
         kind="host",
         lifetimes=(0, 0),
         credentials=CERTIFICATE,
+        store=PARKED,
     ):
-        self.lifetimes, self.credentials = lifetimes, credentials
+        self.lifetimes, self.credentials, self.store = lifetimes, credentials, store
         self._seed, self.random = seed, random.Random(seed)
         self.loss, self.echo, self.delay, self.origin = loss, echo, delay, origin
         self.now, self.nodes, self.edges = 0, {}, []
@@ -263,13 +366,18 @@ class Network:
         self.tamper = lambda packet: packet  # gives what arrives instead, or None
         self._step_ms = 1000 * seconds / _steps_a_side(credentials) if seconds else 0
         self.steps_a_turn = max(1, _steps_a_side(credentials) // 24) if seconds else 60_000
-        self._host = targets.load("host", [SHIM]) if kind == "host" else None
+        self._host = None
+        if kind in ("host", "quick"):
+            self._host = Quick(SHIM) if kind == "quick" else targets.load("host", [SHIM])
+        self.after_turn = lambda node: None
         self._queue, self._order = [], itertools.count()
 
     def identity(self, node, method=None, suite=2):
         return identity_of(node, method, suite, self.credentials)
 
-    def add(self, own, trusted=(), slots=8, buffer_size=None, kind=None, trust=TRUST):
+    def add(
+        self, own, trusted=(), slots=SLOTS, buffer_size=None, kind=None, trust=TRUST, store=None
+    ):
         """`own` and each of `trusted` is an Identity, or a node's number for its usual one.
 
         Only a node with a kid holds `trusted`. One with a certificate trusts the whole authority.
@@ -277,8 +385,12 @@ class Network:
         own, *trusted = (self.identity(n) if isinstance(n, int) else n for n in (own, *trusted))
         image = _image_of(own, trusted if own.kid else [], trust)
         shared = self._host and not kind
-        target = self._host if shared else targets.load(kind or "avr", [SHIM], _KEEP)
-        node = Node(self, target, own, image, slots, buffer_size)
+        target = (
+            self._host
+            if shared
+            else targets.load(kind or "avr", [SHIM], (*_KEEP, _SUITES[own.suite]))
+        )
+        node = Node(self, target, own, image, slots, buffer_size, store or self.store)
         self.nodes[node.id] = node
         self.booted = node.boot()
         return node
@@ -301,6 +413,11 @@ class Network:
         node.due = time
         heapq.heappush(self._queue, (time, next(self._order), node, None))
 
+    def after(self, seconds, action):
+        heapq.heappush(
+            self._queue, (self.now + int(1000 * seconds), next(self._order), None, action)
+        )
+
     def _transmit(self, node, frame):
         assert len(frame) <= 120
         original = _parse(frame)
@@ -322,17 +439,22 @@ class Network:
         frames, steps, wait = node.turn(self.steps_a_turn if may_step else 0)
         for frame in frames:
             self._transmit(node, frame)
-        assert wait <= 128_000
-        assert wait or frames or steps or not may_step or node.events[-1].time == self.now, "spins"
+        assert wait <= 16_000
+        did_something = frames or node.stepped or (node.events and node.events[-1].time == self.now)
+        assert wait or did_something or not (may_step and node.on), "spins"
         if steps:
             node.computing_until = self.now + int(steps * self._step_ms)
         self.wake(node, self.now + wait if wait else max(self.now, node.computing_until))
+        self.after_turn(node)
 
     def run(self, seconds, until=None):
         """Runs for `seconds`, or until the condition holds, which it then must in that time."""
         end = self.now + int(1000 * seconds)
         while self._queue and self._queue[0][0] <= end:
             self.now, _, node, frame = heapq.heappop(self._queue)
+            if not node:
+                frame()
+                continue
             if node.on and frame:
                 assert node.receive(frame)[1] is None
             if node.on and node.due == self.now:

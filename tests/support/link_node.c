@@ -1,20 +1,54 @@
-/* One link layer with its tables, for tests/support/link_network.py. */
+/* One link layer with its store, for tests/support/link_network.py. */
+#include <stdlib.h>
 #include <string.h>
 
 #include <motekey/link.h>
 #include <motekey/store.h>
 
-#define MAX_SLOTS   8
+#include "protocols/link/keys.h"
+#include "protocols/link/neighbours.h"
+#include "protocols/link/vault.h"
+#include "protocols/link/workspace.h"
+
+#ifdef __AVR__
+#include <avr/eeprom.h>
+#endif
+
 #define RECORD_ROOM 400
+#define WRITE_MS    9 /* the ATmega128 takes 8.4 */
+
+/* The configurations, as link_network.py numbers them. */
+enum {
+    PARKED,
+    IN_RAM,
+    READ_ONLY,
+    NO_STORE
+};
+
+/* link_network.py reads and writes these. */
+typedef struct {
+    uint16_t writes;
+    uint16_t cut_at;   /* the power fails in the write that brings `writes` to this */
+    uint16_t worn_at;  /* this byte no longer changes, */
+    uint16_t worn_len; /* nor do so many from there */
+    uint8_t spoil;     /* the cut leaves these bits wrong */
+    uint8_t is_cut;
+} faults;
 
 typedef struct {
     mk_link link; /* first, so that the node's address is the link's */
     mk_link_config config;
-    mk_link_neighbour neighbours[MAX_SLOTS];
+    mk_link_neighbour *table;
+    uint8_t configuration;
+    const mk_edhoc_suite *suite;
     mk_store store;
     mk_store_identity identity;
-    const uint8_t *eeprom;
-    size_t eeprom_len;
+    uint8_t admission_key[16];
+    uint8_t *eeprom; /* the AVR has its own */
+    uint32_t *wear;  /* the writes to each byte; NULL on the AVR */
+    faults faults;
+    uint32_t now, written_at;
+    bool has_written;
     uint32_t noise; /* the state of the board's noise source, which no boot resets */
     uint32_t key_lifetime;
     uint16_t neighbour_timeout;
@@ -24,24 +58,80 @@ typedef struct {
 } node;
 
 size_t node_size(void);
-void node_set_noise(node *self, uint32_t state);
-mk_status node_boot(node *self, const uint8_t *eeprom, size_t eeprom_len, const uint8_t *seed,
+size_t node_link_size(const node *self);
+size_t node_table_size(uint8_t configuration, uint8_t slots);
+void node_build(node *self, uint8_t configuration, mk_link_neighbour *table, uint8_t *eeprom,
+                uint32_t *wear, uint32_t noise, const mk_edhoc_suite *suite);
+void node_peek(const node *self, uint16_t offset, uint8_t *out, size_t len);
+void node_poke(node *self, uint16_t offset, const uint8_t *bytes, size_t len);
+mk_status node_boot(node *self, uint8_t *eeprom, size_t eeprom_len, const uint8_t *seed,
                     uint8_t slots, uint8_t *buffer, size_t buffer_size, uint32_t now);
 size_t node_turn(node *self, uint32_t now, uint16_t max_steps);
 uint8_t *node_records(node *self);
-uint8_t *node_key(node *self, const uint8_t *address);
+faults *node_faults(node *self);
+void node_key(node *self, const uint8_t *address, mk_link_key *key);
+void node_broadcast_key(node *self, const uint8_t *address, mk_link_key *key);
 void node_set_send_counter(node *self, const uint8_t *address, uint32_t counter);
-uint8_t *node_broadcast_key(node *self, const uint8_t *address);
 void node_set_lifetimes(node *self, uint32_t key_lifetime, uint16_t neighbour_timeout);
+size_t node_say(node *self, const uint8_t *to, uint8_t *frame, uint8_t len);
+
+void node_peek(const node *self, uint16_t offset, uint8_t *out, size_t len)
+{
+#ifdef __AVR__
+    (void)self;
+    eeprom_read_block(out, (const void *)offset, len);
+#else
+    memcpy(out, self->eeprom + offset, len);
+#endif
+}
+
+void node_poke(node *self, uint16_t offset, const uint8_t *bytes, size_t len)
+{
+#ifdef __AVR__
+    (void)self;
+    eeprom_write_block(bytes, (void *)offset, len);
+#else
+    memcpy(self->eeprom + offset, bytes, len);
+#endif
+}
 
 static void read_eeprom(void *user, uint16_t offset, uint8_t *out, size_t len)
 {
-    const node *self = user;
-
-    for (size_t i = 0; i < len; i++)
-        out[i] = offset + i < self->eeprom_len ? self->eeprom[offset + i] : 0xff;
+    if (offset + len > MK_STORE_SIZE)
+        abort();
+    node_peek(user, offset, out, len);
 }
 
+static bool is_busy(void *user)
+{
+    const node *self = user;
+
+    return self->faults.is_cut || (self->has_written && self->now - self->written_at < WRITE_MS);
+}
+
+static void write_eeprom(void *user, uint16_t offset, uint8_t value)
+{
+    node *self = user;
+
+    if (is_busy(self) || offset >= MK_STORE_SIZE)
+        abort();
+    self->has_written = true;
+    self->written_at = self->now;
+    self->faults.is_cut = ++self->faults.writes == self->faults.cut_at && self->faults.cut_at;
+    if (self->faults.is_cut)
+        value ^= self->faults.spoil;
+    if (self->wear)
+        self->wear[offset]++;
+    if ((uint16_t)(offset - self->faults.worn_at) >= self->faults.worn_len)
+        node_poke(self, offset, &value, 1);
+}
+
+static bool commit(void *user)
+{
+    return !is_busy(user);
+}
+
+/* A node with no store has callbacks. Here they read the same image. */
 static mk_status read_span(node *self, mk_store_span span, uint8_t *out, size_t *len)
 {
     if (span.len > *len)
@@ -61,11 +151,6 @@ static mk_status credential(void *user, uint8_t *out, size_t *len)
     return read_span(user, ((node *)user)->identity.credential, out, len);
 }
 
-static mk_status authority_key(void *user, uint8_t *out, size_t len)
-{
-    return read_span(user, ((node *)user)->identity.authority, out, &len);
-}
-
 static mk_status peer_credential(void *user, const mk_edhoc_peer_id *id, uint8_t *out, size_t *len)
 {
     node *self = user;
@@ -75,8 +160,24 @@ static mk_status peer_credential(void *user, const mk_edhoc_peer_id *id, uint8_t
     return status == MK_OK ? read_span(self, span, out, len) : status;
 }
 
+static void do_without_the_store(node *self)
+{
+    mk_link_config *config = &self->config;
+
+    mk_store_find_identity(&self->store, &self->identity);
+    read_eeprom(self, self->identity.admission.offset + 2, self->admission_key, 16);
+    config->store = NULL;
+    memset(&config->stored, 0, sizeof config->stored);
+    config->private_key = private_key;
+    config->credential = credential;
+    config->peer_credential = peer_credential;
+    config->admission_key = self->admission_key;
+}
+
 static void record(node *self, char letter, const void *bytes, size_t len)
 {
+    if (self->records_len + 2 + len > RECORD_ROOM)
+        abort();
     self->records[self->records_len++] = (uint8_t)letter;
     self->records[self->records_len++] = (uint8_t)len;
     memcpy(self->records + self->records_len, bytes, len);
@@ -85,30 +186,20 @@ static void record(node *self, char letter, const void *bytes, size_t len)
 
 static void on_event(void *user, const mk_link_event *event)
 {
-    uint8_t bytes[2 + MK_LINK_ADDRESS_SIZE + MK_LINK_OUTCOME_NAME_SIZE] = {event->kind,
-                                                                           event->initiator};
+    uint8_t bytes[4 + MK_LINK_ADDRESS_SIZE + MK_LINK_OUTCOME_NAME_SIZE] = {
+        event->kind, event->initiator, event->resumed, event->unheard};
+    char *name = (char *)bytes + 4 + MK_LINK_ADDRESS_SIZE;
 
     if (event->peer)
-        memcpy(bytes + 2, event->peer, MK_LINK_ADDRESS_SIZE);
-    mk_link_outcome_name((char *)bytes + 2 + MK_LINK_ADDRESS_SIZE, event->outcome);
-    record(user, 'e', bytes, sizeof bytes);
+        memcpy(bytes + 4, event->peer, MK_LINK_ADDRESS_SIZE);
+    mk_link_outcome_name(name, event->outcome);
+    record(user, 'e', bytes, 4 + MK_LINK_ADDRESS_SIZE + strlen(name));
 
-    /* Tried at every event, and recorded wherever it works. */
-    uint8_t secret[16];
+    /* Tried at every event, and recorded wherever it works. It is longer than a block. */
+    uint8_t secret[20];
     if (mk_link_export(&((node *)user)->link, 32768, (const uint8_t *)"test", 4, secret,
                        sizeof secret) == MK_OK)
         record(user, 'x', secret, sizeof secret);
-}
-
-static const mk_edhoc_suite *suite_numbered(int number)
-{
-    const mk_edhoc_suite *const suites[] = {MK_EDHOC_SUITE_2, MK_EDHOC_SUITE_3, MK_EDHOC_SUITE_P192,
-                                            MK_EDHOC_SUITE_OPF160, MK_EDHOC_SUITE_TED127};
-
-    for (size_t i = 0; i < sizeof suites / sizeof suites[0]; i++)
-        if (mk_edhoc_suite_id(suites[i]) == number)
-            return suites[i];
-    return NULL;
 }
 
 size_t node_size(void)
@@ -116,9 +207,29 @@ size_t node_size(void)
     return sizeof(node);
 }
 
-void node_set_noise(node *self, uint32_t state)
+size_t node_link_size(const node *self)
 {
-    self->noise = state;
+    return sizeof self->link;
+}
+
+size_t node_table_size(uint8_t configuration, uint8_t slots)
+{
+    return configuration == PARKED ? MK_LINK_PARKED_TABLE_SIZE((size_t)slots)
+                                   : slots * sizeof(mk_link_neighbour);
+}
+
+/* What no boot changes. */
+void node_build(node *self, uint8_t configuration, mk_link_neighbour *table, uint8_t *eeprom,
+                uint32_t *wear, uint32_t noise, const mk_edhoc_suite *suite)
+{
+    self->configuration = configuration;
+    self->table = table;
+    self->suite = suite;
+    self->eeprom = eeprom;
+    self->wear = wear;
+    self->noise = noise;
+    self->faults = (faults){0};
+    self->records_len = 0;
 }
 
 static uint32_t board_noise(node *self)
@@ -126,65 +237,102 @@ static uint32_t board_noise(node *self)
     return self->noise = self->noise * 1664525 + 1013904223;
 }
 
-/* `seed` stands for the stored one. As a port does, it mixes the board's noise into that. */
-mk_status node_boot(node *self, const uint8_t *eeprom, size_t eeprom_len, const uint8_t *seed,
+static mk_status advance_seed(node *self, uint8_t *seed)
+{
+    mk_store_advance advance;
+    mk_status status = mk_store_seed_begin(&self->store, &advance);
+
+    while (status == MK_AGAIN) {
+        write_eeprom(self, advance.offset, advance.value);
+        if (self->faults.is_cut)
+            return MK_ERR_STATE;
+        self->has_written = false;
+        status = mk_store_seed_step(&self->store, &advance, seed);
+    }
+    return status;
+}
+
+/*
+ * `seed` stands for the stored one, and as a port does, this mixes the board's noise into it.
+ * With NULL, the seed comes from the EEPROM, on a board that has no noise.
+ */
+mk_status node_boot(node *self, uint8_t *eeprom, size_t eeprom_len, const uint8_t *seed,
                     uint8_t slots, uint8_t *buffer, size_t buffer_size, uint32_t now)
 {
     uint8_t mixed[MK_STORE_SEED_LEN];
-    uint32_t noise = board_noise(self);
 
-    memcpy(mixed, seed, sizeof mixed);
-    mk_store_mix(mixed, &noise, sizeof noise);
     self->eeprom = eeprom;
-    self->eeprom_len = eeprom_len;
+    (void)eeprom_len;
     self->store = (mk_store){.read = read_eeprom, .user = self};
+    if (self->configuration < READ_ONLY)
+        self->store = (mk_store){read_eeprom, self, write_eeprom, is_busy, commit};
+    self->now = now;
+    self->has_written = self->faults.is_cut = false;
     self->records_len = 0;
     self->sequence = 0;
-    mk_store_find_identity(&self->store, &self->identity);
-    bool certified = self->identity.authority.len > 0;
     self->config = (mk_link_config){
         .user = self,
-        .private_key = private_key,
-        .credential = credential,
-        .peer_credential = certified ? NULL : peer_credential,
-        .authority_key = certified ? authority_key : NULL,
         .event = on_event,
-        .suite = suite_numbered(self->identity.suite),
-        .method = self->identity.method,
-        .pan_id = self->identity.pan_id,
-        .neighbours = self->neighbours,
+        .neighbours = self->table,
         .neighbour_count = slots,
-        .store = &self->store,
+        .table_size = self->configuration == PARKED ? node_table_size(PARKED, slots) : 0,
         .buffer = buffer,
         .buffer_size = buffer_size,
         .key_lifetime = self->key_lifetime,
         .neighbour_timeout = self->neighbour_timeout,
     };
-    memcpy(self->config.address, self->identity.address, MK_LINK_ADDRESS_SIZE);
-    return mk_link_init(&self->link, &self->config, mixed, now);
+    mk_status status = mk_link_configure(&self->config, &self->store, &self->suite, 1);
+    if (status != MK_OK)
+        return status;
+    if (self->configuration == NO_STORE)
+        do_without_the_store(self);
+    if (seed) {
+        uint32_t noise = board_noise(self);
+
+        memcpy(mixed, seed, sizeof mixed);
+        mk_store_mix(mixed, &noise, sizeof noise);
+    } else {
+        status = advance_seed(self, mixed);
+    }
+    return status == MK_OK ? mk_link_init(&self->link, &self->config, mixed, now) : status;
 }
 
-static bool has_room(const node *self)
+static bool may_go_on(const node *self)
 {
-    return self->records_len < RECORD_ROOM - 2 * MK_LINK_MAX_FRAME;
+    return self->records_len < RECORD_ROOM - 2 * MK_LINK_MAX_FRAME && !self->faults.is_cut;
 }
 
-/* Steps and polls. Gives the length of the records; the last has the steps taken, and the wait. */
+static bool computes(const mk_link *link)
+{
+    return !mk_workspace_is_free(link) && !mk_workspace_is_held_by(link, MK_HOLDER_RECORDS);
+}
+
+/* Steps and polls. Gives the length of the records, of which the last is the summary. */
 size_t node_turn(node *self, uint32_t now, uint16_t max_steps)
 {
     uint8_t frame[MK_LINK_MAX_FRAME];
-    uint32_t summary[2] = {0};
+    struct {
+        uint32_t steps, computing_steps, wait, is_cut;
+    } summary = {0};
     size_t len;
 
-    do {
-        while (has_room(self) && (len = mk_link_poll(&self->link, frame, self->sequence, now))) {
+    self->now = now;
+    for (;;) {
+        while (may_go_on(self) && (len = mk_link_poll(&self->link, frame, self->sequence, now))) {
             record(self, 'f', frame, len);
             self->sequence++;
         }
-    } while (has_room(self) && summary[0] < max_steps && mk_link_step(&self->link, now) &&
-             ++summary[0]);
-    summary[1] = mk_link_wait(&self->link, now);
-    record(self, 'w', summary, sizeof summary);
+        uint16_t writes = self->faults.writes;
+        bool computed = computes(&self->link);
+        if (!may_go_on(self) || summary.steps == max_steps || !mk_link_step(&self->link, now))
+            break;
+        summary.steps++;
+        if (writes == self->faults.writes && (computed || computes(&self->link)))
+            summary.computing_steps++;
+    }
+    summary.wait = mk_link_wait(&self->link, now);
+    summary.is_cut = self->faults.is_cut;
+    record(self, 'w', &summary, sizeof summary);
     len = self->records_len;
     self->records_len = 0;
     return len;
@@ -195,39 +343,40 @@ uint8_t *node_records(node *self)
     return self->records;
 }
 
-static mk_link_neighbour *find(node *self, const uint8_t *address)
+faults *node_faults(node *self)
 {
-    for (uint8_t i = 0; i < self->config.neighbour_count; i++)
-        if (memcmp(self->neighbours[i].address, address, MK_LINK_ADDRESS_SIZE) == 0)
-            return &self->neighbours[i];
-    return NULL;
+    return &self->faults;
 }
 
-/* Reads the table as a debugger would. */
-uint8_t *node_key(node *self, const uint8_t *address)
+/* These two leave `key` alone if there is none. */
+void node_key(node *self, const uint8_t *address, mk_link_key *key)
 {
-    mk_link_neighbour *slot = find(self, address);
+    const mk_link_slot *slot = mk_neighbours_find(&self->link, address);
 
-    return slot ? slot->pairwise.key : NULL;
+    if (slot && mk_neighbour_has_key(slot))
+        mk_vault_read(&self->link, slot, MK_VAULT_PAIRWISE, key);
 }
 
-/* Stands in for four billion frames. */
+/* The one in use: the node's own, or its copy of a neighbour's. */
+void node_broadcast_key(node *self, const uint8_t *address, mk_link_key *key)
+{
+    const mk_link_slot *slot = address ? mk_neighbours_find(&self->link, address) : NULL;
+
+    if (!address) {
+        memcpy(key->bytes, self->link.broadcast.key, sizeof key->bytes);
+        key->label = self->link.broadcast.index;
+    } else if (slot && slot->broadcast_in) {
+        mk_vault_read(&self->link, slot, slot->broadcast_in, key);
+    }
+}
+
+/* Stands in for millions of frames. A pairwise key shares its counter with others. */
 void node_set_send_counter(node *self, const uint8_t *address, uint32_t counter)
 {
     if (address)
-        find(self, address)->pairwise.send_counter = counter;
+        self->link.counters_out.next[mk_neighbours_find(&self->link, address)->counter] = counter;
     else
         self->link.broadcast.counter = counter;
-}
-
-/* The key, its counter and its index: the node's own, or its copy of a neighbour's. */
-uint8_t *node_broadcast_key(node *self, const uint8_t *address)
-{
-    if (!address)
-        return self->link.broadcast.key;
-
-    mk_link_neighbour *slot = find(self, address);
-    return slot ? slot->broadcast.key : NULL;
 }
 
 /* For the next boot. */
@@ -235,4 +384,10 @@ void node_set_lifetimes(node *self, uint32_t key_lifetime, uint16_t neighbour_ti
 {
     self->key_lifetime = key_lifetime;
     self->neighbour_timeout = neighbour_timeout;
+}
+
+/* Seals any packet as one of the link's own, as a node with other firmware could. */
+size_t node_say(node *self, const uint8_t *to, uint8_t *frame, uint8_t len)
+{
+    return mk_keys_seal_own(&self->link, mk_neighbours_find(&self->link, to), frame, len, 0);
 }

@@ -7,6 +7,7 @@ from support import link_wire, mbedtls
 from support.link_network import Network, Secured
 
 OWN_INDEX = 255
+GOODBYE, GOODBYE_TOO = b"\x10", b"\x11"
 
 
 def indexed(key, index, source, destination, counter, payload, sequence=0):
@@ -16,12 +17,29 @@ def indexed(key, index, source, destination, counter, payload, sequence=0):
     return head + mbedtls.ccm_encrypt(key, nonce, head, payload, 8)
 
 
-def hello(key, index, counter, answers=0, asks=False):
-    return struct.pack("<BBBBI", 1, asks, answers, index, counter) + key
+def hello(key, index, counter, answers=0, asks=False, part=0, next_key=b""):
+    """Of a node that has no revocation list."""
+    head = struct.pack("<BBBBI", 1, asks, answers, index, counter)
+    return head + key + bytes(4) + part.to_bytes(2) + next_key
+
+
+def opened(key, frame):
+    """The payload of a unicast frame, or None if it is not under that key."""
+    size = 27 if frame[21] & 8 else 26
+    nonce = frame[20:12:-1] + frame[25:21:-1] + b"\x06"
+    try:
+        return mbedtls.ccm_decrypt(key, nonce, frame[:size], frame[size:], 8)
+    except mbedtls.Refused:
+        return None
 
 
 def is_hello(packet):
-    return isinstance(packet, Secured) and len(packet.raw) - 27 - 8 in (24, 28)
+    return isinstance(packet, Secured) and len(packet.raw) - 27 - 8 in (30, 46)
+
+
+def is_goodbye(packet):
+    """Or the answer to one."""
+    return isinstance(packet, Secured) and len(packet.raw) - 27 - 8 == 1
 
 
 def keyed_pair(kind=None, **options):

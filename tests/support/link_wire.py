@@ -8,9 +8,9 @@ from motekey.formats.identity import DEFAULT_PAN_ID, address_of
 from support import mbedtls
 
 BEACON, OFFER, REQUEST, FRAGMENT, NOTICE, CHALLENGE = range(1, 7)
-BUSY, DECLINED, WORKING, UNKNOWN = range(1, 5)
+BUSY, DECLINED, WORKING, UNKNOWN, FULL, RATIONED, KEYED, NO_KEY = range(1, 9)
 FRAGMENT_SIZE, TAG_SIZE = 78, 8
-SOLICIT = 1
+SOLICIT, NEEDS, RESUMES, PROBES, IS_FULL, SETTLED = (1 << bit for bit in range(6))
 _HEAD = struct.Struct(">BBBHIBB")
 _MIC_SIZES = (0, 4, 8, 16)
 
@@ -54,13 +54,14 @@ class Packet(NamedTuple):
     body: bytes = b""  # a fragment's
     value: int = 0  # any other packet's
     epoch: int = 0
+    part: int = 0  # not a fragment's
 
-    def untagged(self, version=1):
+    def untagged(self, version=2):
         head = _HEAD.pack(0x2D, version, self.type, self.epoch, self.id, self.number, self.detail)
-        value = b"" if self.type == FRAGMENT else self.value.to_bytes(4)
+        value = b"" if self.type == FRAGMENT else struct.pack(">IH", self.value, self.part)
         return header(self.source, self.destination) + head + value + self.body
 
-    def frame(self, version=1, key=None):
+    def frame(self, version=2, key=None):
         return tagged(self.untagged(version), key or admission_key(self.epoch))
 
     def carries(self, message):
@@ -74,8 +75,8 @@ def parse(frame):
     source = int.from_bytes(frame[end - 8 : end - 6], "little")
     _, _, kind, epoch, handshake, number, detail = _HEAD.unpack_from(frame, end)
     rest = frame[end + _HEAD.size : -TAG_SIZE]
-    body, value = (rest, 0) if kind == FRAGMENT else (b"", int.from_bytes(rest))
-    packet = Packet(source, destination, kind, handshake, number, detail, body, value, epoch)
+    body, value, part = (rest, 0, 0) if kind == FRAGMENT else (b"", *struct.unpack(">IH", rest))
+    packet = Packet(source, destination, kind, handshake, number, detail, body, value, epoch, part)
     assert packet.untagged() == bytes([frame[0] & ~0x10, frame[1], 0]) + frame[3:-TAG_SIZE]
     return packet
 
