@@ -23,6 +23,24 @@ def test_the_api_behaves_as_contiki_ng_does():
     assert [line for line in printed if ": trace" in line] == expected
 
 
+def test_plain_formats_and_others_print_as_in_c():
+    printed = Mote(image("kernel")).console(BOOT + 3).decode().splitlines()
+    assert [line for line in printed if line.startswith("format ")] == [
+        first := "format 0 65535 -32768 32767 -1 <%u>",
+        f"format {len(first) + 1}",
+        "format text",
+        "format 12",
+        "format 100%u",
+        "format 1     2 ff",
+        "format that is too long to be looked through, for a conversion that is not plain: ab",
+    ]
+
+
+def test_an_image_with_only_plain_formats_has_no_other_formatter():
+    assert "vfprintf" in Mote(image("kernel")).image.symbols
+    assert "vfprintf" not in Mote(image("collect")).image.symbols
+
+
 def test_literal_formats_take_no_ram():
     mote = Mote(image("kernel"))
     assert b"helper started with" in mote.console(BOOT + 0.5)

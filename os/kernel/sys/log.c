@@ -34,10 +34,16 @@ void log_lladdr(const linkaddr_t *address)
     }
 }
 
+static void print_digit(uint8_t value)
+{
+    putchar(value < 10 ? '0' + value : 'a' - 10 + value);
+}
+
 void log_bytes(const void *data, size_t length)
 {
     const uint8_t *bytes = data;
     for (size_t i = 0; i < length; i++) {
-        printf("%02x", bytes[i]);
+        print_digit(bytes[i] >> 4);
+        print_digit(bytes[i] & 15);
     }
 }

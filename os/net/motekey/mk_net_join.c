@@ -169,7 +169,8 @@ PT_THREAD(mk_net_join(struct pt *pt, struct etimer *timer))
     mk_net_ration_start_refills();
     LOG_INFO("ready address=");
     LOG_INFO_BYTES(config.address, LINKADDR_SIZE);
-    LOG_INFO_(" pan=%04x suite=%d method=%u\n", (unsigned)config.pan_id,
-              mk_edhoc_suite_id(config.suite), (unsigned)config.method);
+    LOG_INFO_(" pan=");
+    LOG_INFO_BYTES(((uint8_t[]){config.pan_id >> 8, config.pan_id & 0xff}), 2);
+    LOG_INFO_(" suite=%d method=%u\n", mk_edhoc_suite_id(config.suite), (unsigned)config.method);
     PT_END(pt);
 }
