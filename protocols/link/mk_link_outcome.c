@@ -5,29 +5,33 @@
 
 #define UNNAMED (MK_LINK_BACKED_OFF + 1)
 
-static const MK_ROM char names[][MK_LINK_OUTCOME_NAME_SIZE] = {
-    [MK_LINK_OK] = "ok",
-    [MK_LINK_TIMEOUT] = "timeout",
-    [MK_LINK_ABANDONED] = "abandoned",
-    [MK_LINK_REFUSED_BY_PEER] = "refused-by-peer",
-    [MK_LINK_UNKNOWN_CREDENTIAL] = "unknown-credential",
-    [MK_LINK_WRONG_ADDRESS] = "wrong-address",
-    [MK_LINK_AUTHENTICATION_FAILED] = "authentication-failed",
-    [MK_LINK_UNSUPPORTED] = "unsupported",
-    [MK_LINK_BAD_MESSAGE] = "bad-message",
-    [MK_LINK_LOCAL_ERROR] = "local-error",
-    [MK_LINK_FOREIGN] = "foreign-certificate",
-    [MK_LINK_REVOKED] = "revoked",
-    [MK_LINK_TABLE_FULL] = "table-full",
-    [MK_LINK_KEY_SPENT] = "key-spent",
-    [MK_LINK_EVICTED] = "evicted",
-    [MK_LINK_RATIONED] = "rationed",
-    [MK_LINK_BACKED_OFF] = "backed-off",
-    [UNNAMED] = "unknown",
-};
+/* In the order of mk_link_outcome, and then UNNAMED's. */
+static const MK_ROM char names[] = "ok\0"
+                                   "timeout\0"
+                                   "abandoned\0"
+                                   "refused-by-peer\0"
+                                   "unknown-credential\0"
+                                   "wrong-address\0"
+                                   "authentication-failed\0"
+                                   "unsupported\0"
+                                   "bad-message\0"
+                                   "local-error\0"
+                                   "foreign-certificate\0"
+                                   "revoked\0"
+                                   "table-full\0"
+                                   "key-spent\0"
+                                   "evicted\0"
+                                   "rationed\0"
+                                   "backed-off\0"
+                                   "unknown";
 
 char *mk_link_outcome_name(char name[MK_LINK_OUTCOME_NAME_SIZE], mk_link_outcome outcome)
 {
-    mk_rom_copy(name, names[(unsigned)outcome < UNNAMED ? outcome : UNNAMED], sizeof names[0]);
+    const MK_ROM char *next = &names[0];
+
+    for (uint8_t before = (unsigned)outcome < UNNAMED ? (uint8_t)outcome : UNNAMED; before;)
+        before -= *next++ == '\0';
+    for (char *out = name; (*out++ = *next++) != '\0';) {
+    }
     return name;
 }
