@@ -23,7 +23,9 @@ $(CA_TABLE).c: $(GENERATOR) protocols/include/motekey/suite_table.h
 	mkdir -p $(@D)
 	$(CA_READ) $@
 
-$(CA_TABLE)-%.o: $(CA_TABLE).c $(BUILD)/%/libmotekey.a
-	$($(BUILD)/$*_COMPILE) -c $< -o $@
+$(CA_TABLE)-%.o: $(CA_TABLE).c $(BUILD)/%/lib/flags | $(BUILD)/gen/sources.mk
+	$($(BUILD)/$*_COMPILE) -MMD -MP -c $< -o $@
+
+-include $(wildcard $(CA_TABLE)-*.d)
 
 endif

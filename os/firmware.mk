@@ -105,20 +105,23 @@ APP_COMPILE = $(filter-out $(WARNINGS),$(OS_COMPILE)) -Wall -Werror=implicit-fun
   -I$(APP_DIR)
 
 # The protocols and these get BOARD_WHOLE. The drivers stay out, for their interrupts' sake, and so
-# does crypto/, which runs as it was measured.
+# does crypto/, whose code must stay as its timing was tested: it gets only BOARD_CRYPTO.
 WHOLE_SOURCES := os/net/% os/kernel/%
-PROTOCOL_BUILD   := $(FIRMWARE_BUILD)/obj
-PROTOCOL_OBJECTS := $(patsubst %,$(PROTOCOL_BUILD)/%.o,$(filter protocols/%,$(LIB_SOURCES)))
-PROTOCOL_COMPILE  = $($(FIRMWARE_LIBRARY)_FLAGS) -DMK_BUILDING_FIRMWARE -DMK_CONF_STORE_APART \
-                    $(BOARD_WHOLE)
+CORE_BUILD      := $(FIRMWARE_BUILD)/obj
+CORE_OBJECTS    := $(patsubst %,$(CORE_BUILD)/%.o,$(LIB_SOURCES) $(EXTRA_SOURCES_$(BOARD_TARGET))) \
+                   $(MK_GENERATED:%=$(FIRMWARE_LIBRARY)/gen/%.o)
+CRYPTO_COMPILE   = $($(FIRMWARE_LIBRARY)_COMPILE) -DMK_BUILDING_FIRMWARE $(BOARD_CRYPTO)
+PROTOCOL_COMPILE = $($(FIRMWARE_LIBRARY)_FLAGS) -DMK_BUILDING_FIRMWARE -DMK_CONF_STORE_APART \
+                   $(BOARD_WHOLE)
 
 ifneq ($(TARGET),$(BOARD_TARGET))
 $(eval $(call library,$(FIRMWARE_LIBRARY),$(BOARD_TARGET)))
 endif
 OS_FLAGS = $(OS_COMPILE) $(BOARD_WHOLE)
 $(eval $(call remember,$(OS_BUILD)/os/flags,OS_FLAGS))
-$(eval $(call remember,$(PROTOCOL_BUILD)/protocols/flags,PROTOCOL_COMPILE))
-$(eval $(call remember,$(PROTOCOL_BUILD)/protocols/objects,PROTOCOL_OBJECTS))
+$(eval $(call remember,$(CORE_BUILD)/protocols/flags,PROTOCOL_COMPILE))
+$(eval $(call remember,$(CORE_BUILD)/crypto/flags,CRYPTO_COMPILE))
+$(eval $(call remember,$(CORE_BUILD)/objects,CORE_OBJECTS))
 $(eval $(call remember,$(OS_BUILD)/os/objects,OS_OBJECTS))
 $(eval $(call remember,$(APP_BUILD)/app/flags,APP_COMPILE))
 IMAGE_OBJECTS := $(APP_OBJECTS) $(call ca_object,$(BOARD_TARGET))
@@ -128,9 +131,13 @@ $(OS_BUILD)/os/%.o: os/% $(OS_BUILD)/os/flags | $(GEN)/sources.mk
 	mkdir -p $(@D)
 	$(OS_COMPILE) $(if $(filter $(WHOLE_SOURCES),$<),$(BOARD_WHOLE)) -MD -MP -c $< -o $@
 
-$(PROTOCOL_BUILD)/protocols/%.o: protocols/% $(PROTOCOL_BUILD)/protocols/flags | $(GEN)/sources.mk
+$(CORE_BUILD)/protocols/%.o: protocols/% $(CORE_BUILD)/protocols/flags | $(GEN)/sources.mk
 	mkdir -p $(@D)
 	$(PROTOCOL_COMPILE) -MMD -MP -c $< -o $@
+
+$(CORE_BUILD)/crypto/%.o: crypto/% $(CORE_BUILD)/crypto/flags | $(GEN)/sources.mk
+	mkdir -p $(@D)
+	$(CRYPTO_COMPILE) -MMD -MP -c $< -o $@
 
 $(APP_BUILD)/app/%.o: $(APP_DIR)/% $(APP_BUILD)/app/flags | $(GEN)/sources.mk
 	mkdir -p $(@D)
@@ -141,13 +148,13 @@ $(OS_BUILD)/libos.a: $(OS_OBJECTS) $(OS_BUILD)/os/objects
 	rm -f $@
 	$(AR_$(BOARD_TARGET)) rcsD $@ $(OS_OBJECTS)
 
-$(PROTOCOL_BUILD)/libprotocols.a: $(PROTOCOL_OBJECTS) $(PROTOCOL_BUILD)/protocols/objects
+$(CORE_BUILD)/libcore.a: $(CORE_OBJECTS) $(CORE_BUILD)/objects
 	rm -f $@
-	$(AR_$(BOARD_TARGET)) rcsD $@ $(PROTOCOL_OBJECTS)
+	$(AR_$(BOARD_TARGET)) rcsD $@ $(CORE_OBJECTS)
 
 # No earlier image stays behind, to be taken for one that failed.
-$(IMAGE).elf: $(IMAGE_OBJECTS) $(OS_BUILD)/libos.a $(PROTOCOL_BUILD)/libprotocols.a \
-              $(FIRMWARE_LIBRARY)/libmotekey.a $(IMAGE).objects os/firmware.mk \
+$(IMAGE).elf: $(IMAGE_OBJECTS) $(OS_BUILD)/libos.a $(CORE_BUILD)/libcore.a \
+              $(IMAGE).objects os/firmware.mk \
               $(filter-out %.c %.h,$(wildcard os/$(BOARD)/*.*))
 	rm -f $@ $(IMAGE).hex
 	$(call board_check,$(IMAGE).map) $(FIRMWARE_CC) $(BOARD_WHOLE) -g \
@@ -163,7 +170,7 @@ firmware: $(IMAGE).$(if $(BASELINE),elf,hex)
 	  printf "$(IMAGE).elf$(if $(BASELINE),, and .hex): %d bytes of flash, %d of static RAM\n", \
 	    $(BOARD_FLASH_SECTIONS:%=size["%"] +) 0, size[".data"] + size[".bss"] + size[".noinit"] }'
 
--include $(OS_OBJECTS:.o=.d) $(PROTOCOL_OBJECTS:.o=.d) $(APP_OBJECTS:.o=.d)
+-include $(OS_OBJECTS:.o=.d) $(CORE_OBJECTS:.o=.d) $(APP_OBJECTS:.o=.d)
 
 endif
 endif

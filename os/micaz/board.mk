@@ -16,8 +16,11 @@ BOARD_INCLUDES := -Ios/micaz/libc
 
 # The protocols and their glue are optimised as a whole when they are linked, which saves over 2 KB.
 # The parameters keep a function with buffers out of a caller that also runs curve code.
-BOARD_WHOLE := -flto -flto-partition=none -fira-algorithm=priority \
+BOARD_WHOLE := -flto -flto-partition=none -fira-algorithm=priority -fno-gcse \
   --param large-stack-frame=16 --param large-stack-frame-growth=0
+
+# crypto/ shares its functions' register saves, at a few cycles a call.
+BOARD_CRYPTO := -mcall-prologues
 
 # Static data may take this much of the 4,096 bytes of RAM. The rest is the least that the stack
 # needs during a handshake.

@@ -7,12 +7,11 @@
 
 #include <motekey/link.h>
 
-typedef enum {
+typedef MK_ENUM{
     MK_HOLDER_NOBODY,
     MK_HOLDER_PREPARATION, /* makes the next handshake's ephemeral key, which is kept elsewhere */
-    MK_HOLDER_SESSION,
-    MK_HOLDER_REVOCATION, /* takes a list in */
-    MK_HOLDER_RECORDS     /* writes a peer's secret to the store */
+    MK_HOLDER_SESSION, MK_HOLDER_REVOCATION, /* takes a list in */
+    MK_HOLDER_RECORDS                        /* writes a peer's secret to the store */
 } mk_holder;
 
 static inline bool mk_workspace_is_held_by(const mk_link *link, mk_holder holder)
