@@ -34,6 +34,7 @@
 #define CCA_VALID     US(320)
 #define SAMPLE_GAP    US(700)
 #define ACK_WAIT      US(1050) /* until a software acknowledgement of the longest frame is heard */
+#define SHORT_GAP     US(550)
 #define ACK_TIME      US(450)
 #define BYTE_TIME     (US(32) + 1)
 enum {
@@ -190,7 +191,13 @@ static bool send_copy(void)
     if (!(cc2420_strobe(CC2420_SNOP) & CC2420_TX_ACTIVE)) {
         return false;
     }
-    step_in(TURNAROUND + (train.length + FRAMING) * BYTE_TIME + ACK_WAIT);
+    /* Two broadcasts that began together would never hear each other, if their gaps were equal. */
+    uint16_t gap = ACK_WAIT;
+    train.dither = train.dither << 1 | train.dither >> 7;
+    if (train.dither & 1) {
+        gap = SHORT_GAP;
+    }
+    step_in(TURNAROUND + (train.length + FRAMING) * BYTE_TIME + gap);
     cc2420_drop_stump();
     samples = 0;
     return true;

@@ -103,6 +103,7 @@ void csma_send_first(void)
         }
     }
     train->start = start;
+    train->dither = is_unicast() ? 0 : random >> 8;
     train->frame = csma_queue.first.frame;
     train->length = csma_queue.first.length;
     train->owner = &csma_process;

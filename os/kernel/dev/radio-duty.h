@@ -27,6 +27,7 @@ struct radio_duty_train {
     uint8_t length;
     uint16_t start;
     uint8_t duration; /* from the first copy */
+    uint8_t dither;   /* random bits that shorten some of a broadcast's gaps; else 0 */
     struct process *owner;
 
     /* The outcome, once the owner has been polled. */
