@@ -61,6 +61,8 @@ static void drop(mk_link *link, mk_link_slot *peer, mk_link_outcome cause)
     mk_hello_cancel(peer, false);
     mk_neighbour_lose(link, peer);
     mk_parts_lose(link, peer);
+    if (cause == MK_LINK_EVICTED)
+        mk_neighbours_keep_a_slot(link);
     if (cause == MK_LINK_REVOKED)
         mk_neighbour_shun(link, peer, REVOKED_PENALTY);
     else if (cause == MK_LINK_EVICTED && !peer->is_wanted)

@@ -78,6 +78,18 @@ const uint8_t *mk_link_keyed_neighbour(const mk_link *link, uint8_t index)
     return NULL;
 }
 
+bool mk_neighbours_are_full(const mk_link *link)
+{
+    const mk_link_table *table = &link->table;
+
+    return table->links + (table->kept && table->links >= MK_PACE_FEW_LINKS) >= table->limit;
+}
+
+void mk_neighbours_keep_a_slot(mk_link *link)
+{
+    link->table.kept = UINT8_MAX;
+}
+
 /* Giving slots out. */
 
 static void release(mk_link_slot *slot)
@@ -347,6 +359,8 @@ void mk_neighbour_count_traffic(mk_link_slot *slot)
 
 void mk_neighbours_tick(mk_link *link, uint8_t ticks)
 {
+    if (link->table.kept)
+        link->table.kept--;
     if (ticks % TRAFFIC_TICKS)
         return;
     MK_EACH_NEIGHBOUR (slot, link)

@@ -65,11 +65,11 @@ uint8_t mk_neighbours_index(const mk_link *link, const mk_link_slot *slot);
 
 mk_link_slot *mk_neighbours_find(const mk_link *link, const uint8_t *address);
 
-/* Whether a further link would cost an eviction. */
-static inline bool mk_neighbours_are_full(const mk_link *link)
-{
-    return link->table.links >= link->table.limit;
-}
+/* Whether a further link would cost an eviction, now or when an evicted one comes back. */
+bool mk_neighbours_are_full(const mk_link *link);
+
+/* A link has been evicted, by either end. */
+void mk_neighbours_keep_a_slot(mk_link *link);
 
 /*
  * For an address that has no slot, and has not shown that it is there. It gets an empty slot or, if

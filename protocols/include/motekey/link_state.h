@@ -75,6 +75,7 @@ typedef struct {
     mk_link_slot *first, *end;
     uint8_t limit; /* of links */
     uint8_t links; /* slots that are keyed */
+    uint8_t kept;  /* ticks for which a slot is kept free, after an eviction */
     /* When a slot that has failed may next go to another, and whose turn that is. */
     uint32_t due;
     uint8_t last, rank, passed;
