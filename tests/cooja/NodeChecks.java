@@ -112,16 +112,20 @@ public final class NodeChecks implements InvocationHandler, Node.Host {
                 say(typed + " typed");
             }
             case "provision" -> {
-                store.provision(Arrays.copyOf(new byte[] {1, 2, 3}, EEPROM_SIZE));
+                Runnable restart = () -> say("restart");
+                store.provision(Arrays.copyOf(new byte[] {1, 2, 3}, EEPROM_SIZE), restart);
                 say(store.save());
                 eeprom[0] = 9; // the firmware moves its seed on
-                store.provision(Arrays.copyOf(new byte[] {1, 2, 4}, EEPROM_SIZE));
+                eeprom[3] = 7; // and stores a neighbour's secret
                 store.setKept(true);
-                say(store.save().substring(0, 6));
+                store.provision(Arrays.copyOf(new byte[] {1, 2, 3}, EEPROM_SIZE), restart);
+                say(store.save().substring(0, 8));
+                store.provision(Arrays.copyOf(new byte[] {1, 2, 4}, EEPROM_SIZE), restart);
+                say(store.save().substring(0, 8));
             }
             case "eemem" -> {
                 store.initialise(new byte[] {5, 6});
-                store.provision(new byte[EEPROM_SIZE]);
+                store.provision(new byte[EEPROM_SIZE], () -> say("restart"));
                 say(eeprom[3800] + " " + eeprom[3801]);
             }
             case "eeprom" -> {

@@ -54,7 +54,7 @@ TRACES = {
     "signal": ["50 signal -60"],
     "sleep": ["10000000 11 visits"],
     "typing": ["1000 5001 typed"],
-    "provision": ["0 null", "0 090204"],
+    "provision": ["0 null", "0 09020307", "0 restart", "0 09020400"],
     "eemem": ["0 5 6"],
     "eeprom": [
         "0 <eeprom> is of version 2, which needs a later motekey",

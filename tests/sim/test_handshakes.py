@@ -7,6 +7,7 @@ import pytest
 
 from motekey.sim.handshakes import Tracker
 from motekey.sim.record import SECOND, Meter, parse_mark
+from motekey.sim.standing import Standing
 
 
 def meters(time, *nodes):
@@ -14,7 +15,8 @@ def meters(time, *nodes):
 
 
 def play(script):
-    """A line is a time, a node, and `prepare EDGE`, `reboot`, or `ROLE PEER start|OUTCOME`."""
+    """A line is a time, a node, and `prepare EDGE`, `reboot`, `keyed PEER`, `parked`, or
+    `ROLE PEER start|OUTCOME`. A role in lower case is a resumption's."""
     tracker = Tracker()
     for line in script.split(";"):
         time, node, *words = (int(w) if w.isdigit() else w for w in line.split())
@@ -25,8 +27,9 @@ def play(script):
         if words[0] != "prepare":
             role, peer, what = words
             edge, outcome = ("start", "") if what == "start" else ("end", f" outcome={what}")
-            role = {"I": "initiator", "R": "responder"}[role]
-            text, peers = f"handshake {edge} peer=02{peer:014x} role={role}{outcome}", [peer]
+            kind = "handshake" if role.isupper() else "resumption"
+            role = {"I": "initiator", "R": "responder"}[role.upper()]
+            text, peers = f"{kind} {edge} peer=02{peer:014x} role={role}{outcome}", [peer]
         mark = parse_mark("[INFO: motekey   ] " + text)
         tracker.mark(time * SECOND, node, mark, meters(time, node, *peers))
     tracker.finish(100 * SECOND, meters(100, 1, 2, 3))
@@ -125,12 +128,74 @@ def test_rows(script, expected):
         )
         for h in tracker.done
     ] == expected
-    assert set(tracker.keyed) == {(1, 2) for row in expected if row[2] == "ok"}
+    assert {h.kind for h in tracker.done} <= {"full"}
 
 
-def test_a_reboot_unkeys_only_that_nodes_links():
-    assert play(GOOD + "; 20 3 reboot").keyed == {(1, 2): 18 * SECOND}
-    assert play(GOOD + "; 20 2 reboot").keyed == {}
+AGREED = "10 1 i 2 start; 11 2 r 1 start; 12 1 i 2 ok; 13 2 r 1 ok;"
+CONFIRMED = AGREED + "14 2 keyed 1; 15 1 keyed 2;"
+PARKED = CONFIRMED + "16 2 parked; 18 1 parked;"
+
+# The rows: kind, outcome, latency, and the seconds charged to each of the two.
+RESUMPTIONS = {
+    "each pays until its keys are parked": (PARKED, [("resumed", "ok", 5, 8, 6)]),
+    "one parks before the other is keyed": (
+        AGREED + "14 2 keyed 1; 15 2 parked; 17 1 keyed 2; 18 1 parked",
+        [("resumed", "ok", 7, 8, 5)],
+    ),
+    "work ahead waits for a full one": (
+        "1 1 prepare start; 3 1 prepare end;" + PARKED + "20 1 I 2 start; 22 2 R 1 start;"
+        "27 2 R 1 ok; 28 1 I 2 ok",
+        [("resumed", "ok", 5, 8, 6), ("full", "ok", 8, 10, 8)],
+    ),
+    "later work is no part of it": (
+        CONFIRMED + "16 2 prepare start; 17 1 reboot; 30 2 parked",
+        [("resumed", "ok", 5, 7, 6)],
+    ),
+    "agreement alone is no key": (
+        AGREED + "14 2 keyed 1; 15 2 parked; 50 1 prepare start; 60 1 keyed 2",
+        [("resumed", "unconfirmed", 4, 2, 5)],
+    ),
+    "a reboot before the confirmation": (
+        AGREED + "14 1 reboot",
+        [("resumed", "reboot", 3, 2, 3)],
+    ),
+    "the secrets differ": (
+        "10 1 i 2 start; 11 2 r 1 start; 12 1 i 2 authentication-failed; 13 2 r 1 refused-by-peer",
+        [("resumed", "authentication-failed", 3, 2, 3)],
+    ),
+}
+
+
+@pytest.mark.parametrize(("script", "expected"), RESUMPTIONS.values(), ids=RESUMPTIONS)
+def test_resumptions(script, expected):
+    assert [
+        (
+            *(h.kind, h.outcome, h.latency_ns / SECOND),
+            *(charged(h.initiator_cost, h.initiator), charged(h.responder_cost, h.responder)),
+        )
+        for h in play(script.rstrip(";")).done
+    ] == expected
+
+
+def test_a_link_is_keyed_once_both_say_so_and_rests_only_after_an_eviction():
+    links = Standing()
+    for peer in 2, 3, 4:
+        links.confirm(peer, 1, peer)
+    assert links.keyed == {}
+    for peer in 2, 3, 4:
+        links.confirm(10 + peer, peer, 1)
+    assert links.keyed == {(1, 2): 12, (1, 3): 13, (1, 4): 14}
+    assert links.full({1: 3, 2: 3}) == {1}
+    links.lose(1, 2, "evicted")
+    links.lose(2, 1, "timeout")  # it missed the goodbye
+    links.lose(1, 3, "timeout")
+    links.reboot(2)
+    assert (links.keyed, links.resting) == ({(1, 4): 14}, {(1, 2): 12})
+    assert links.full({1: 3}) == set()
+    links.confirm(20, 2, 1)
+    links.confirm(21, 1, 2)
+    links.reboot(4)
+    assert (links.keyed, links.resting) == ({(1, 2): 12}, {})
 
 
 @pytest.mark.parametrize(

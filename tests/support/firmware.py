@@ -4,6 +4,8 @@ import re
 from functools import cache
 from pathlib import Path
 
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
 from motekey import build
 from motekey.authority import simulation
 from motekey.emulator import HZ, Network, with_fcs
@@ -13,6 +15,7 @@ APPS = Path(__file__).parents[1] / "firmware" / "apps"
 ALWAYS_ON = build.ALWAYS_ON
 BOOT = 1.1  # seconds from power-up until the application runs, with the wait for the crystal
 SPACING = 40  # with the default range of 50, a grid's diagonals are out of reach
+CONFIRMING = 2  # the first of a slot's states that have a key
 CRYSTAL_S = 1  # an application starts once the 32 kHz crystal has had this long
 
 
@@ -112,15 +115,40 @@ class Bench:
         assert done(), "\n".join(f"{line.time:.3f} {line.node} {line.data}" for line in self.lines)
 
     def link_keys(self, node):
-        """The keys in a node's RAM by peer, found as a simulator finds them."""
+        """The pairwise keys that a node holds, by peer: in its cells, in RAM, or parked."""
         board = self.nodes[node]
-        count, stride, address, key = (
-            board.image.symbols[f"mk_net_neighbours_{name}"].address
-            for name in ("count", "stride", "address_offset", "key_offset")
-        )
-        table = board.read("mk_net_neighbours", count * stride)
-        slots = (table[at : at + stride] for at in range(0, len(table), stride))
-        keys = {
-            int.from_bytes(slot[address + 6 : address + 8]): slot[key : key + 16] for slot in slots
+
+        def value(name):
+            return board.image.symbols[f"mk_net{name}"].address
+
+        def member(name, size):
+            return board.read(value("") + value(f"_{name}_offset"), size)
+
+        def pointer(name):
+            return int.from_bytes(member(name, 2), "little")
+
+        size, keys_at = value("_cell_size"), value("_cell_keys_offset")
+        cells = member("cells", 2 * size)
+        in_cells = {
+            int.from_bytes(cell[:2], "little"): cell[keys_at : keys_at + 16]
+            for cell in (cells[:size], cells[size:])
+            if cell[value("_cell_held_offset")] & 1
         }
-        return {peer: key for peer, key in keys.items() if any(key)}
+        pads = Cipher(algorithms.AES(member("boot_key", 16)), modes.ECB()).encryptor()
+        keys = {}
+        slots = range(value("_neighbours"), pointer("slots_end"), value("_slot_size"))
+        for index, slot in enumerate(slots):
+            # The state follows a time of two bytes. See protocols/link/neighbours.h.
+            if board.read(slot + value("_slot_standing_offset") + 2, 1)[0] & 7 < CONFIRMING:
+                continue
+            address, home = board.read(slot, 8), index * value("_home_size")
+            if slot in in_cells:
+                key = in_cells[slot]
+            elif pointer("homes"):
+                key = board.read(pointer("homes") + home, 16)
+            else:
+                parked = board.eeprom[pointer("homes_at") + home :]
+                pad = pads.update(bytes([0, 1]).ljust(8, b"\0") + address)
+                key = bytes(a ^ b for a, b in zip(pad, parked, strict=False))
+            keys[int.from_bytes(address[6:])] = key
+        return keys

@@ -31,9 +31,17 @@ static void describe_neighbour_table(void)
     DESCRIBE(mk_net_homes_offset, offsetof(mk_net_memory, link.vault.homes));
     DESCRIBE(mk_net_homes_at_offset, offsetof(mk_net_memory, link.vault.homes_at));
     DESCRIBE(mk_net_cells_offset, offsetof(mk_net_memory, link.vault.cells));
+    DESCRIBE(mk_net_cell_size, sizeof(mk_link_cell));
+    DESCRIBE(mk_net_cell_held_offset, offsetof(mk_link_cell, held));
+    DESCRIBE(mk_net_cell_keys_offset, offsetof(mk_link_cell, keys));
+    DESCRIBE(mk_net_home_size, sizeof(mk_link_keys));
+    DESCRIBE(mk_net_parking_offset, offsetof(mk_net_memory, link.vault.may_have_work));
     DESCRIBE(mk_net_boot_key_offset, offsetof(mk_net_memory, link.boot_key));
     DESCRIBE(mk_net_broadcast_key_offset, offsetof(mk_net_memory, link.broadcast.key));
     DESCRIBE(mk_net_broadcast_index_offset, offsetof(mk_net_memory, link.broadcast.index));
+    DESCRIBE(mk_net_broadcast_next_key_offset, offsetof(mk_net_memory, link.broadcast.next_key));
+    DESCRIBE(mk_net_broadcast_next_index_offset,
+             offsetof(mk_net_memory, link.broadcast.next_index));
 }
 
 static void ask_for_frame(void)

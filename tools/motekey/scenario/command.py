@@ -84,8 +84,8 @@ def _describe(out: Path) -> None:
         terminal.say(f"Warning: the network is not connected: it has {islands} parts.", stderr=True)
     if crowded := sum(degree > topology.NEIGHBOUR_SLOTS for degree in degrees):
         terminal.say(
-            f"Warning: {crowded} nodes have more than {topology.NEIGHBOUR_SLOTS} neighbours (up to"
-            f" {max(degrees)}), so some links get no key unless MK_CONF_NEIGHBOURS is raised.",
+            f"Note: {crowded} nodes have more than {topology.NEIGHBOUR_SLOTS} neighbours (up to"
+            f" {max(degrees)}), so their links will take turns.",
             stderr=True,
         )
 

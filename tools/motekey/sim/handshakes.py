@@ -4,12 +4,13 @@ A full handshake runs from the initiator's start until both sides have ended it.
 all that it used in that time, plus the part of its work done ahead that lies before that time.
 
 A resumption costs so little that its confirmation matters. So it runs until both sides have said
-`keyed`, and a node's cost is all that it used until it said so. Work done ahead is no part of it.
+`keyed`. A node's cost runs on until it has parked the new keys in its EEPROM, or begins something
+else that is metered. Work done ahead is no part of it.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from motekey.sim.record import FULL, OK, RESUMED, SECOND, Mark, Meter
@@ -69,10 +70,14 @@ class _Attempt:
     working: set[int] = field(default_factory=set)
     outcomes: dict[int, str] = field(default_factory=dict)  # by node, in the order given
     ends: dict[int, _Instant] = field(default_factory=dict)  # by node
+    parked: dict[int, _Instant] = field(default_factory=dict)
+    row: int | None = None  # its place among those that are done
     ahead: list[tuple[int, _Preparation]] = field(default_factory=list)
 
     def cost(self, node: int, end: _Instant) -> Cost:
-        spans = [(self.start, self.ends.get(node, end) if self.kind == RESUMED else end)]
+        if self.kind == RESUMED:
+            end = (self.ends | self.parked).get(node, end)
+        spans = [(self.start, end)]
         for owner, work in self.ahead:
             if owner == node and work.start.time_ns < self.start.time_ns:
                 # Whatever ran on into the handshake is in the first span already.
@@ -99,12 +104,14 @@ class Tracker:
         self.done: list[Handshake] = []
         self._open: dict[tuple[int, int, bool], _Attempt] = {}  # by node, peer, is initiator
         self._confirming: dict[int, tuple[tuple[int, int, bool], _Instant]] = {}  # since when
+        self._parking: dict[int, _Attempt] = {}
         self._prepared: dict[int, list[_Preparation]] = {}
         self._preparing: dict[int, _Preparation] = {}
 
     def mark(self, time_ns: int, node: int, mark: Mark, meters: Mapping[int, Meter]) -> None:
         now = _Instant(time_ns, meters)
         self._give_up_confirming(node, UNCONFIRMED)  # a node does one thing at a time
+        self.parked(time_ns, node, meters)
         if mark.peer is None:
             self._prepare(node, mark.starts, now)
         elif mark.peer != node and mark.peer in meters:
@@ -119,11 +126,26 @@ class Tracker:
     def confirm(self, time_ns: int, node: int, peer: int, meters: Mapping[int, Meter]) -> None:
         """A node says `keyed`."""
         if node in self._confirming and self._confirming[node][0][1] == peer:
-            self._end(self._confirming.pop(node)[0], OK, _Instant(time_ns, meters))
+            side, _ = self._confirming.pop(node)
+            self._parking[node] = self._open[side]
+            self._end(side, OK, _Instant(time_ns, meters))
+
+    def parked(self, time_ns: int, node: int, meters: Mapping[int, Meter]) -> None:
+        """Ends what the node's last resumption costs it, if that is still open."""
+        if attempt := self._parking.pop(node, None):
+            now = attempt.parked[node] = _Instant(time_ns, meters)
+            if attempt.row is not None:
+                row, cost = self.done[attempt.row], attempt.cost(node, now)
+                self.done[attempt.row] = (
+                    replace(row, initiator_cost=cost)
+                    if node == attempt.initiator
+                    else replace(row, responder_cost=cost)
+                )
 
     def reboot(self, time_ns: int, node: int, meters: Mapping[int, Meter]) -> None:
         now = _Instant(time_ns, meters)
         self._give_up_confirming(node, REBOOT)
+        self.parked(time_ns, node, meters)
         for attempt in self._open.values():
             if attempt.outcomes.get(node) == OK:  # confirmed, but lost before the peer's turn
                 attempt.outcomes[node] = REBOOT
@@ -133,6 +155,8 @@ class Tracker:
         self._prepared.pop(node, None)
 
     def finish(self, time_ns: int, meters: Mapping[int, Meter]) -> None:
+        for node in list(self._parking):
+            self.parked(time_ns, node, meters)
         for node in list(self._confirming):
             self._give_up_confirming(node, UNCONFIRMED)
         for side in list(self._open):
@@ -186,6 +210,7 @@ class Tracker:
             attempt.cost(attempt.responder, now),
             attempt.kind,
         )
+        attempt.row = len(self.done)
         self.done.append(handshake)
 
 

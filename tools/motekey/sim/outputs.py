@@ -61,6 +61,7 @@ def _key_row(key: bytes, index: int) -> str:
 
 def _stream(folder: Path, events: Iterable[Event], results: Results) -> None:
     written: set[bytes] = set()
+    broadcasting: set[tuple[int, bytes]] = set()  # a reading may fall between a key and its index
     steps = power.Steps()
     with (
         writing.text_stream(folder / "serial.log") as log,
@@ -89,8 +90,8 @@ def _stream(folder: Path, events: Iterable[Event], results: Results) -> None:
                 case SharedKey(key) if key not in written:
                     written.add(key)
                     keys.writelines(_key_row(key, index) for index in _SHARED_INDICES)
-                case BroadcastKey(index, key) if key not in written:
-                    written.add(key)
+                case BroadcastKey(index, key) if (index, key) not in broadcasting:
+                    broadcasting.add((index, key))
                     keys.write(_key_row(key, index))
 
 

@@ -30,7 +30,7 @@ _DEFAULT_CHANNEL = 26
 _TYPE, _DATA, _ACK, _SECURED = 0x07, 1, 2, 0x08
 _UNICAST = 0xDC61  # data, to be acknowledged, version 1, one PAN, two long addresses
 _LONG_DESTINATION = 0x04  # in the second byte
-_OFFER = bytes([0x2D, 1, 2, 0, 0])  # dispatch, version, type and epoch: see formats.md
+_OFFER = bytes([0x2D, 2, 2, 0, 0])  # dispatch, version, type and epoch: see formats.md
 _ENC_MIC_64 = b"\x06"
 
 
@@ -132,7 +132,7 @@ class Outsider:
         source = chance.choice([*self._neighbours, chance.randrange(1, 2**16)])
         if chance.random() < 0.5:
             control, payload = _UNICAST, _OFFER + chance.randbytes(4) + bytes(2)
-            payload += chance.randbytes(4 + 8)  # a value, and the tag
+            payload += chance.randbytes(4 + 2 + 8)  # a value, a part's label, and the tag
         else:
             control, payload = _UNICAST | _SECURED, _ENC_MIC_64
             payload += chance.randbytes(4 + 8 + 8)  # a counter, data, and the MIC

@@ -60,7 +60,7 @@ class Frame(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class LinkKey:
-    """The key in a node's RAM when it has just confirmed a handshake."""
+    """The key in a node's RAM when it has just agreed on it."""
 
     node: int
     peer: int
@@ -88,6 +88,15 @@ class Table:
 
     node: int
     limit: int
+
+
+@dataclass(frozen=True, slots=True)
+class Parked:
+    """A node has written to its EEPROM what its last resumption left it to write."""
+
+    time_ns: int
+    node: int
+    meter: Meter
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +135,7 @@ class End:
     peak_ram_bytes: Mapping[int, int]
 
 
-Event = Line | Frame | LinkKey | BroadcastKey | SharedKey | Table | Reboot | Sample | End
+Event = Line | Frame | LinkKey | BroadcastKey | SharedKey | Table | Parked | Reboot | Sample | End
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,17 +8,11 @@ from typing import Protocol
 
 from motekey import emulator
 from motekey.formats.identity import SINK
-from motekey.sim import periods
-from motekey.sim.keys import (
-    broadcast_key,
-    link_key,
-    links_limit,
-    may_show_broadcast_key,
-    shared_key,
-)
+from motekey.sim import keys, periods
 from motekey.sim.plan import Plan
 from motekey.sim.record import (
     OK,
+    RESUMED,
     SECOND,
     BroadcastKey,
     End,
@@ -27,6 +21,7 @@ from motekey.sim.record import (
     Line,
     LinkKey,
     Meter,
+    Parked,
     Reading,
     Reboot,
     Sample,
@@ -36,11 +31,13 @@ from motekey.sim.record import (
     parse_keyed,
     parse_mark,
 )
-from motekey.sim.revocations import Courier, Revocation
+from motekey.sim.revocations import Courier, Revocation, is_new_list
 from motekey.sim.schedule import Input, Switch, late_starts
 from motekey.sim.sensors import LIGHT_CHANNEL, Light
 
 _SAMPLE_NS = 10 * SECOND
+_CONFIRMING_NS = 60 * SECOND  # more than a node waits for its peer's hello
+_WATCH_NS = SECOND // 20  # between looks at a node that parks the keys of a resumed link
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +98,8 @@ class _Recorder:
         self.images = {node.id: node.image for node in plan.nodes}
         self.running = plan.running
         self.now_ns = 0  # of the last advance
+        self.resuming: dict[int, int] = {}  # the nodes that have yet to say `keyed`: until when
+        self.parking: set[int] = set()  # and those that have
         self.courier = Courier(self.type_at_sink)
 
     def type_at_sink(self, data: bytes) -> None:
@@ -127,39 +126,61 @@ class _Recorder:
     def line(self, time_ns: int, node: int, text: str) -> Iterator[Event]:
         if node == SINK:
             self.courier.hear(text)
+        image, read = self.images[node], partial(self.host.read, node)
         if (peer := parse_keyed(text)) and peer in self.images:
             yield Line(time_ns, node, text, self.meters([node, peer]))
-            if limit := links_limit(self.images[node], partial(self.host.read, node)):
+            if limit := keys.links_limit(image, read):
                 yield Table(node, limit)
+            if self.resuming.pop(node, None):
+                self.parking.add(node)
             return
         mark = parse_mark(text)
         if mark is None:
             yield Line(time_ns, node, text)
-            if is_ready(text) and (
-                key := shared_key(self.images[node], partial(self.host.read, node))
-            ):
+            if is_ready(text) and (key := keys.shared_key(image, read)):
                 yield SharedKey(key)
+            elif is_new_list(text):
+                yield from self.broadcast_keys(node)
             return
+        self.stop_watching(node)
+        if mark.kind == RESUMED and (mark.starts or mark.outcome == OK):
+            self.resuming[node] = time_ns + _CONFIRMING_NS
         peers = [mark.peer] if mark.peer and mark.peer in self.images else []
         yield Line(time_ns, node, text, self.meters([node, *peers]))
         if mark.outcome == OK and peers:
-            key = link_key(self.images[node], partial(self.host.read, node), peers[0])
-            if key:
+            if key := keys.new_link_key(image, read, peers[0]):
                 yield LinkKey(node, peers[0], key)
+            yield from self.broadcast_keys(node)
+
+    def broadcast_keys(self, node: int) -> Iterator[BroadcastKey]:
+        for index, key in keys.broadcast_keys(self.images[node], partial(self.host.read, node)):
+            yield BroadcastKey(index, key)
+
+    def stop_watching(self, node: int) -> None:
+        self.resuming.pop(node, None)
+        self.parking.discard(node)
+
+    def is_watching(self) -> bool:
+        return bool(self.parking) or max(self.resuming.values(), default=0) > self.now_ns
+
+    def parked(self) -> Iterator[Parked]:
+        for node in sorted(self.parking):
+            if not keys.is_parking(self.images[node], partial(self.host.read, node)):
+                self.parking.remove(node)
+                yield Parked(self.now_ns, node, self.meters([node])[node])
 
     def advance(self, until_ns: int) -> Iterator[Event]:
         senders = set()  # RAM can be read only where the host stands still
         for seen in self.host.advance(until_ns):
             if isinstance(seen, Frame):
-                if seen.node in self.images and may_show_broadcast_key(seen.data):
+                if seen.node in self.images and keys.may_show_broadcast_key(seen.data):
                     senders.add(seen.node)
                 yield seen
             else:
                 yield from self.line(seen.time_ns, seen.node, _text(seen.data))
         self.now_ns = until_ns
         for node in sorted(senders):
-            if found := broadcast_key(self.images[node], partial(self.host.read, node)):
-                yield BroadcastKey(*found)
+            yield from self.broadcast_keys(node)
 
     def unfinished_line(self, now_ns: int, node: int) -> Iterator[Line]:
         if data := self.host.unfinished_line(node):
@@ -178,6 +199,7 @@ class _Recorder:
             case Switch(time_ns, node) | _PowerCut(time_ns, node):
                 stays_off = isinstance(action, Switch)
                 yield from self.unfinished_line(time_ns, node)
+                self.stop_watching(node)
                 yield Reboot(time_ns, node, self.meters(self.images), stays_off)
                 (self.host.switch_off if stays_off else self.host.reboot)(node)
 
@@ -204,6 +226,7 @@ class Recording:
         self._recorder = _Recorder(host, plan)
         self._nodes = [node.id for node in plan.nodes]
         self._agenda = _agenda(plan)
+        self._step_ns = SECOND
 
     @property
     def now_ns(self) -> int:
@@ -213,15 +236,22 @@ class Recording:
         self, limit_ns: int, carry_on: Callable[[int], bool] = lambda _: True
     ) -> Iterator[Event]:
         recorder, agenda = self._recorder, self._agenda
-        while self.now_ns < limit_ns and carry_on(self.now_ns):
-            next_ns = min((self.now_ns // SECOND + 1) * SECOND, limit_ns)
-            recorder.courier.repeat()
+        while self.now_ns < limit_ns:
+            # Only whole seconds decide, so that a run does not depend on where it was paused.
+            if self.now_ns % SECOND == 0:
+                if not carry_on(self.now_ns):
+                    break
+                recorder.courier.repeat()
+                self._step_ns = _WATCH_NS if recorder.is_watching() else SECOND
+            next_ns = min((self.now_ns // self._step_ns + 1) * self._step_ns, limit_ns)
             while agenda and agenda[0].time_ns <= next_ns:
                 time_ns = agenda[0].time_ns
                 yield from recorder.advance(time_ns)
                 while agenda and agenda[0].time_ns == time_ns:
                     yield from recorder.act(agenda.popleft())
             yield from recorder.advance(next_ns)
+            if next_ns % self._step_ns == 0:
+                yield from recorder.parked()
             if next_ns % _SAMPLE_NS == 0:
                 yield recorder.sample(next_ns)
 

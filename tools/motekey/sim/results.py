@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from motekey.sim import links, outsiders
+from motekey.sim.air import Air
 from motekey.sim.delivery import Delivery
 from motekey.sim.handshakes import Handshake, Link, Tracker, figures, link
 from motekey.sim.parts import parts
@@ -22,6 +23,7 @@ from motekey.sim.record import (
     Event,
     Frame,
     Line,
+    Parked,
     Reboot,
     Sample,
     Table,
@@ -56,6 +58,7 @@ class Results:
         self.links = {link(a, b) for a, peers in plan.neighbours.items() for b in peers}
         self.frames: Counter[int] = Counter()
         self.secured_frames = 0
+        self.air = Air()
         self.outsider_frames = 0
         self.opening_lines: list[Line] = []
         self.reboots: list[tuple[int, int]] = []  # time, node
@@ -82,6 +85,7 @@ class Results:
             self.outsider_frames += 1
         else:
             self.frames[frame.node] += 1
+            self.air.add(frame.data)
             self.secured_frames += bool(frame.data and frame.data[0] & _SECURITY_ENABLED)
 
     def add(self, event: Event) -> None:
@@ -120,6 +124,8 @@ class Results:
                 self._tracker.reboot(event.time_ns, event.node, event.meters)
             case Table(node, limit):
                 self._limits[node] = limit
+            case Parked(time_ns, node, meter):
+                self._tracker.parked(time_ns, node, {node: meter})
             case Sample():
                 self._watch.sample(event)
             case End():
@@ -290,6 +296,7 @@ class Results:
             "peak_ram_bytes": max(self.end.peak_ram_bytes.values()),
             "frames": self.frames.total(),
             "secured_frames": self.secured_frames,
+            "air": None if plan.is_baseline else self.air.summary(self.end.time_ns),
             "reboots": [{"node": node, "time_s": time / SECOND} for time, node in self.reboots],
             "switches": [
                 {"node": s.node, "time_s": s.time_ns / SECOND, "on": s.on} for s in plan.switches

@@ -37,6 +37,11 @@ def sign(authority: Authority, wanted: Iterable[tuple[int, int]]) -> list[Revoca
     return made
 
 
+def is_new_list(text: str) -> bool:
+    """Whether a node says that a list has come into force."""
+    return _IN_FORCE.search(text) is not None
+
+
 class Courier:
     """Does what `motekey deliver` does, in simulated time. `send` types at the sink."""
 

@@ -54,8 +54,10 @@ final class Provisioner extends TimeEvent {
                                          at.getZCoordinate(), eepromOf(mote) != null));
         }
         if (sites.stream().anyMatch(Toolchain.Site::wantsEeprom)) {
-            Toolchain.provision(simulation.getRandomSeed(), program, sites)
-                .forEach((id, image) -> eepromOf(simulation.getMoteWithID(id)).provision(image));
+            Toolchain.provision(simulation.getRandomSeed(), program, sites).forEach((id, image) -> {
+                var mote = (MicazMote) simulation.getMoteWithID(id);
+                mote.eeprom().provision(image, mote.node()::rebootIfOn);
+            });
         }
     }
 }

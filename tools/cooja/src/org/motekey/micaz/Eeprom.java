@@ -46,17 +46,19 @@ public final class Eeprom {
     }
 
     /**
-     * After the first time, only what differs from the last image is written: new peers arrive,
-     * while the seed, which the firmware has moved on, does not go back.
+     * After the first time, it writes from the first byte that differs from the last image. So new
+     * peers arrive, while the seed, which the firmware has moved on, does not go back. The node
+     * keeps its neighbours' secrets and keys just behind its peers: they go, so it must start again.
      */
-    public synchronized void provision(byte[] image) {
-        byte[] contents = board.readEeprom();
-        for (int i = 0; i < Math.min(image.length, STORE_SIZE); i++) {
-            if (provisioned == null || provisioned[i] != image[i]) {
-                contents[i] = image[i];
-            }
+    public synchronized void provision(byte[] image, Runnable restart) {
+        int from = provisioned == null ? 0 : Arrays.mismatch(provisioned, image);
+        if (from < 0 || from >= STORE_SIZE) {
+            return;
         }
-        board.writeEeprom(0, contents);
+        if (provisioned != null) {
+            restart.run();
+        }
+        board.writeEeprom(from, Arrays.copyOfRange(image, from, STORE_SIZE));
         provisioned = image;
     }
 

@@ -73,6 +73,7 @@ public final class Node {
     private Listener listener = new Listener() {};
     private int typedTaken; // of the first in the queue
     private long appointment = Board.NEVER; // the cycle at which a frame will start or end
+    private long onAtUs = Long.MAX_VALUE;
     private int signalDbm = Board.QUIET_DBM, boardDbm = Board.QUIET_DBM;
     private boolean isSending, isFrameWhole, hasCrashed;
 
@@ -122,6 +123,7 @@ public final class Node {
     public void switchOnAt(long us) {
         cutPower();
         board.powerCycle(Math.max(0, cyclesAt(us) - board.time()));
+        onAtUs = us;
         plan();
     }
 
@@ -134,6 +136,7 @@ public final class Node {
     private void cutPower() {
         catchUp();
         board.powerCycle(Board.NEVER);
+        onAtUs = Long.MAX_VALUE;
         hasCrashed = false;
         catchUp(); // the clock of a board that crashed has stood still
         endFrame(false);
@@ -141,6 +144,12 @@ public final class Node {
 
     public void reboot() {
         switchOnAt(host.nowUs());
+    }
+
+    public void rebootIfOn() {
+        if (onAtUs <= host.nowUs()) {
+            reboot();
+        }
     }
 
     /** Takes what has been printed since the last whole line. */
