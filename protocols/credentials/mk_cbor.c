@@ -1,5 +1,7 @@
 #include "protocols/credentials/cbor.h"
 
+#include "crypto/common/size.h"
+
 #define TYPE_MASK 0xe0
 /* The low five bits of the first byte: below this, the argument itself; then 1, 2, 4 or 8 bytes. */
 #define ONE_BYTE    24
@@ -111,7 +113,7 @@ void mk_cbor_skip(mk_cbor *in)
     }
 }
 
-uint8_t mk_cbor_head_size(uint16_t argument)
+MK_ONE_COPY uint8_t mk_cbor_head_size(uint16_t argument)
 {
     return argument < ONE_BYTE ? 1 : argument <= UINT8_MAX ? 2 : 3;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "crypto/common/ct.h"
+#include "crypto/common/size.h"
 #include "protocols/edhoc/session.h"
 
 #define SUITES_MAX 8
@@ -109,7 +110,7 @@ static void finish(mk_edhoc *s)
     }
 }
 
-static mk_status start(mk_edhoc *s, uint8_t script, uint8_t message)
+MK_ONE_COPY static mk_status start(mk_edhoc *s, uint8_t script, uint8_t message)
 {
     s->state = MK_EDHOC_WORKING;
     s->script = script;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "crypto/common/ct.h"
+#include "crypto/common/size.h"
 #include "crypto/symmetric/hmac.h"
 #include "protocols/edhoc/export.h"
 #include "protocols/edhoc/hashing.h"
@@ -20,7 +21,8 @@ enum {
     PRK_EXPORTER
 };
 
-static void put_buffer(mk_edhoc_feed *feed, const mk_edhoc *s, uint16_t from, uint16_t to)
+MK_ONE_COPY static void put_buffer(mk_edhoc_feed *feed, const mk_edhoc *s, uint16_t from,
+                                   uint16_t to)
 {
     mk_edhoc_put(feed, s->buffer + from, to - from);
 }
@@ -30,7 +32,7 @@ static void put_transcript(mk_edhoc_feed *feed, const mk_edhoc *s)
     mk_edhoc_put_string(feed, s->held.keys.transcript, MK_SHA256_SIZE);
 }
 
-static void put_credential(mk_edhoc_feed *feed, const mk_edhoc *s)
+MK_ONE_COPY static void put_credential(mk_edhoc_feed *feed, const mk_edhoc *s)
 {
     mk_edhoc_put(feed, s->work.symmetric.credential, s->work.symmetric.credential_len);
 }

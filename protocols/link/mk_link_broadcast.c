@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "crypto/common/ct.h"
+#include "crypto/common/size.h"
 #include "crypto/symmetric/aes.h"
 #include "protocols/link/keys.h"
 #include "protocols/link/random.h"
@@ -64,7 +65,7 @@ static bool holds(const mk_link *link, const mk_link_slot *peer, uint8_t which, 
     return same;
 }
 
-static void go_over(mk_link_slot *peer, uint8_t which, uint32_t counter)
+MK_ONE_COPY static void go_over(mk_link_slot *peer, uint8_t which, uint32_t counter)
 {
     peer->broadcast_in = which & 3;
     peer->broadcast_counter = counter & LAST_COUNTER;

@@ -1,5 +1,6 @@
 #include "protocols/link/clock.h"
 
+#include "crypto/common/size.h"
 #include "protocols/link/random.h"
 
 uint16_t mk_link_until(const mk_link *link, const uint32_t *due)
@@ -11,14 +12,14 @@ uint16_t mk_link_until(const mk_link *link, const uint32_t *due)
     return ahead < UINT16_MAX ? (uint16_t)ahead : UINT16_MAX;
 }
 
-uint16_t mk_link_sooner(const mk_link *link, uint16_t wait, const uint32_t *due)
+MK_ONE_COPY uint16_t mk_link_sooner(const mk_link *link, uint16_t wait, const uint32_t *due)
 {
     uint16_t ahead = mk_link_until(link, due);
 
     return ahead < wait ? ahead : wait;
 }
 
-void mk_link_set(const mk_link *link, uint32_t *due, uint32_t delay)
+MK_ONE_COPY void mk_link_set(const mk_link *link, uint32_t *due, uint32_t delay)
 {
     *due = link->now + delay;
 }

@@ -1,5 +1,6 @@
 #include "protocols/link/eviction.h"
 
+#include "crypto/common/size.h"
 #include "protocols/link/clock.h"
 #include "protocols/link/keying.h"
 #include "protocols/link/keys.h"
@@ -26,7 +27,7 @@ static void evict(mk_link *link, mk_link_slot *victim)
     link->eviction.due = link->now;
 }
 
-static uint8_t worth(const mk_link *link, const mk_link_slot *slot)
+MK_ONE_COPY static uint8_t worth(const mk_link *link, const mk_link_slot *slot)
 {
     return slot->traffic + (slot == link->part.parent ? SPANS_THE_PART : 0);
 }

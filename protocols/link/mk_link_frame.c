@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "crypto/common/ct.h"
+#include "crypto/common/size.h"
 #include "crypto/symmetric/ccm.h"
 #include "protocols/link/ieee802154.h"
 
@@ -28,13 +29,13 @@ static void copy_reversed(uint8_t *out, const uint8_t *in, uint8_t len)
         *out++ = in[len];
 }
 
-void mk_link_write_counter(uint8_t out[4], uint32_t counter)
+MK_ONE_COPY void mk_link_write_counter(uint8_t out[4], uint32_t counter)
 {
     for (uint8_t i = 0; i < COUNTER_SIZE; i++, counter >>= 8)
         out[i] = (uint8_t)counter;
 }
 
-uint32_t mk_link_read_counter(const uint8_t in[4])
+MK_ONE_COPY uint32_t mk_link_read_counter(const uint8_t in[4])
 {
     uint32_t counter = 0;
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "crypto/common/size.h"
 #include "protocols/link/clock.h"
 #include "protocols/link/pace.h"
 #include "protocols/link/random.h"
@@ -39,7 +40,7 @@ static uint8_t at_most(uint8_t value, uint8_t limit)
 
 /* Looking up. */
 
-bool mk_neighbour_needs_key(const mk_link_slot *slot)
+MK_ONE_COPY bool mk_neighbour_needs_key(const mk_link_slot *slot)
 {
     return mk_neighbour_is(slot, MK_NEIGHBOUR_CANDIDATE) ||
            slot->standing.state >= MK_NEIGHBOUR_DOUBTED;

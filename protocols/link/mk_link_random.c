@@ -1,5 +1,7 @@
 #include "protocols/link/random.h"
 
+#include "crypto/common/size.h"
+
 void mk_link_random_init(mk_link *link, const uint8_t seed[MK_LINK_SEED_SIZE])
 {
     mk_drbg_init(&link->drbg, seed);
@@ -8,7 +10,7 @@ void mk_link_random_init(mk_link *link, const uint8_t seed[MK_LINK_SEED_SIZE])
     mk_link_random(link, link->boot_key, sizeof link->boot_key);
 }
 
-void mk_link_random(mk_link *link, uint8_t *out, size_t len)
+MK_ONE_COPY void mk_link_random(mk_link *link, uint8_t *out, size_t len)
 {
     mk_drbg_generate(&link->drbg, out, len);
 }

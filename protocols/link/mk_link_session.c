@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "crypto/common/ct.h"
+#include "crypto/common/size.h"
 #include "protocols/edhoc/export.h"
 #include "protocols/link/clock.h"
 #include "protocols/link/edhoc.h"
@@ -24,7 +25,7 @@
 /* For one that offers and then sends no message. That cost no curve work, so it does not grow. */
 #define NO_SHOW_PENALTY (16 * MK_LINK_SECOND)
 
-static const MK_ROM mk_agreement *agreement_of(const mk_link *link)
+MK_ONE_COPY static const MK_ROM mk_agreement *agreement_of(const mk_link *link)
 {
     return link->session.resumes ? &mk_link_resumption : &mk_link_edhoc;
 }

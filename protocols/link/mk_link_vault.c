@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "crypto/common/ct.h"
+#include "crypto/common/size.h"
 #include "crypto/symmetric/aes.h"
 #include "protocols/credentials/store_format.h"
 #include "protocols/link/neighbours.h"
@@ -79,7 +80,7 @@ bool mk_vault_has_room(const mk_link *link)
     return link->vault.homes || cell_of(link, NULL);
 }
 
-void mk_vault_wake(mk_link *link)
+MK_ONE_COPY void mk_vault_wake(mk_link *link)
 {
     link->vault.may_have_work = !link->vault.homes;
 }

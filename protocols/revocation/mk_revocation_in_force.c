@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "crypto/common/size.h"
+
 static void read_store(const mk_link *link, uint16_t offset, void *out, uint8_t len)
 {
     const mk_store *store = link->config->store;
@@ -9,7 +11,7 @@ static void read_store(const mk_link *link, uint16_t offset, void *out, uint8_t 
     store->read(store->user, offset, out, len);
 }
 
-void mk_in_force_read(const mk_link *link, uint16_t offset, void *out, uint8_t len)
+MK_ONE_COPY void mk_in_force_read(const mk_link *link, uint16_t offset, void *out, uint8_t len)
 {
     read_store(link, link->list.slot_at + offset, out, len);
 }
