@@ -1,5 +1,6 @@
 """Runs networks of many nodes with `motekey sim`, and counts from their consoles alone."""
 
+import itertools
 import math
 import random
 import re
@@ -11,6 +12,9 @@ from support.firmware import APPS
 RANGE = 50
 SAMPLE, READING = r"sample number=(\d+)", r"reading node=(?P<source>\d+) number=(?P<number>\d+)"
 PUT, GOT = r"put (\d+)", r"got (?P<number>\d+) from (?P<source>\d+)"
+
+MOBILITY = """<plugin>org.contikios.cooja.plugins.Mobility
+<plugin_config><positions>[CONFIG_DIR]/positions.dat</positions></plugin_config></plugin>"""
 
 
 def room(count, seed):
@@ -35,6 +39,15 @@ def field(count, neighbours, seed):
             reached |= {a for a in places for b in reached if math.dist(a, b) * scale < RANGE}
         if len(reached) == count:
             return [(node, x * scale, y * scale) for node, (x, y) in enumerate(places, 1)]
+
+
+def walk(corners):
+    """A place for each metre of the way."""
+    return [
+        tuple(p + (q - p) * metre / math.dist(a, b) for p, q in zip(a, b, strict=True))
+        for a, b in itertools.pairwise(corners)
+        for metre in range(int(math.dist(a, b)))
+    ]
 
 
 class Run:
