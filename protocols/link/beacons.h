@@ -4,7 +4,8 @@
 
 #include "protocols/link/packet.h"
 
-void mk_beacons_init(mk_link *link);
+/* A node that has links to resume does that first. */
+void mk_beacons_init(mk_link *link, bool resumes);
 
 /* Takes one that has a right tag. */
 void mk_beacons_receive(mk_link *link, const mk_packet *beacon);

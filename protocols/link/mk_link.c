@@ -72,7 +72,6 @@ mk_status mk_link_init(mk_link *link, const mk_link_config *config,
     mk_pace_init(link);
     mk_parts_init(link);
     mk_keying_init(link);
-    mk_beacons_init(link);
     mk_discovery_init(link);
     mk_hello_init(link);
     mk_upkeep_init(link);

@@ -10,11 +10,12 @@
 
 /* A beacon goes out in the second half of an interval, which doubles from 1 s to 128 s, and once
  * more for a node with many links. */
-#define INTERVAL   MK_LINK_SECOND
-#define DOUBLINGS  7
-#define SOLICITING 6 /* the first so many */
-#define SOLICITED  3 /* doublings: a solicited beacon comes within 8 s */
-#define HURRIED    1
+#define INTERVAL       MK_LINK_SECOND
+#define DOUBLINGS      7
+#define SOLICITING     6 /* the first so many */
+#define SOLICITED      3 /* doublings: a solicited beacon comes within 8 s */
+#define HURRIED        1
+#define AFTER_RESUMING 4 /* 8 to 16 s */
 
 static bool has_many_links(const mk_link *link)
 {
@@ -43,10 +44,11 @@ static bool may_hurry(mk_link *link)
     return may;
 }
 
-void mk_beacons_init(mk_link *link)
+void mk_beacons_init(mk_link *link, bool resumes)
 {
     link->beacons.hurried = link->rations.period - 1;
-    schedule(link, 0);
+    link->beacons.sent = resumes ? AFTER_RESUMING : 0;
+    schedule(link, link->beacons.sent);
 }
 
 void mk_beacons_seek(mk_link *link)

@@ -2,16 +2,16 @@
 
 #include "protocols/link/clock.h"
 
-#define SHORTEST_GAP UINT32_C(200)
+#define SHORTEST_GAP UINT32_C(50)
 
-#define SLOWEST       32 /* about a minute */
-#define SLOWEST_ALONE 24 /* a quarter of that, for a node that has no link */
-#define CROWDED       8  /* from here, a node that has enough links waits twice as long */
+#define SLOWEST       40 /* about a minute */
+#define SLOWEST_ALONE 32 /* a quarter of that, for a node that has no link */
+#define CROWDED       16 /* from here, a node that has enough links waits twice as long */
 
 /* Against the 1 that each frame takes off, these settle where about a quarter of the frames find
  * the channel busy, and where half of the offers are taken. */
 #define BUSY_CHANNEL    2
-#define MOST_BUSY_TIMES 6
+#define MOST_BUSY_TIMES 12
 #define BUSY_PEER       4
 #define SUCCESS         4
 
@@ -37,7 +37,7 @@ static void speed_up(mk_link *link, uint8_t by)
 
 static void leave_gap(mk_link *link)
 {
-    uint8_t doublings = mk_pace_doublings(link);
+    uint8_t doublings = link->pace.slowness / 4;
 
     if (link->pace.slowness >= CROWDED && link->table.links >= MK_PACE_FEW_LINKS)
         doublings++;

@@ -16,10 +16,11 @@
 /* With more, a node spares its neighbours: it beacons less, and asks after them later. */
 #define MK_PACE_MANY_LINKS 8
 
-/* The gap between two such frames doubles with each four of slowness, from a quarter second. */
+/* The gap between two such frames doubles with each four of slowness, from a tenth of a second.
+ * This gives how often it has doubled beyond a fifth, which any network sees at times. */
 static inline uint8_t mk_pace_doublings(const mk_link *link)
 {
-    return link->pace.slowness / 4;
+    return link->pace.slowness < 8 ? 0 : link->pace.slowness / 4 - 2;
 }
 
 void mk_pace_init(mk_link *link);
