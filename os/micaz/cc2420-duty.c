@@ -333,6 +333,8 @@ void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH
     /* Frames without security belong to handshakes, where one follows another. */
     if (RADIO_DUTY_HANDSHAKES && !(frame[0] & MK_FRAME_SECURED) && afford(RADIO_DUTY_LONG_STAY)) {
         ack[0] |= MK_FRAME_PENDING;
+        train.awake = frame[MK_FRAME_DESTINATION_AT + LINKADDR_SIZE];
+        train.awake_until = now + RADIO_DUTY_LONG_STAY;
     } else {
         afford(RADIO_DUTY_SHORT_STAY);
     }
@@ -348,6 +350,7 @@ void cc2420_duty_take_ack(const uint8_t ack[CC2420_DUTY_ACK_LENGTH])
     }
     now = clock_time();
     train.phase = (uint8_t)(now + ack[CC2420_ACK_LENGTH]) % RADIO_DUTY_PERIOD;
+    train.awake = train.frame[MK_FRAME_DESTINATION_AT];
     train.awake_until = now + RADIO_DUTY_SHORT_STAY;
     if (ack[0] & MK_FRAME_PENDING) {
         train.awake_until = now + RADIO_DUTY_LONG_STAY;

@@ -92,7 +92,8 @@ void csma_send_first(void)
         csma_queue.transmissions + 1 < csma_queue.first.max_transmissions) {
         uint16_t awake = train->awake_until - (uint16_t)now;
         train->duration = TAIL;
-        if (entry == wake_ups && awake >= LEAD && awake <= RADIO_DUTY_LONG_STAY) {
+        if (train->awake == csma_queue.first.frame[MK_FRAME_DESTINATION_AT] && awake >= LEAD &&
+            awake <= RADIO_DUTY_LONG_STAY) {
             start = now;
         } else {
             uint8_t drift = age + age / 2;

@@ -119,8 +119,7 @@ mk_status mk_link_seal(mk_link *link, uint8_t *frame, size_t *frame_len, const u
 void mk_link_note_busy_channel(mk_link *link, uint8_t times, uint32_t now)
 {
     link->now = now;
-    if (times)
-        mk_pace_note_busy_channel(link, times);
+    mk_pace_note_busy_channel(link, times);
 }
 
 mk_status mk_link_unseal(mk_link *link, uint8_t *frame, size_t frame_len, size_t *payload_len,

@@ -100,16 +100,16 @@ static bool is_welcome(const mk_link *link, const mk_link_slot *slot, const mk_p
            ((ours | packet->head.detail) & MK_FLAG_NEEDS) || mk_parts_differ(link, packet);
 }
 
-static void note(mk_link *link, const uint8_t *address, bool tagged)
+static void note(mk_link *link, const uint8_t *address, mk_sighting how)
 {
-    mk_link_slot *slot = mk_neighbours_note(link, address, tagged);
+    mk_link_slot *slot = mk_neighbours_note(link, address, how);
 
     /* Every node in range has heard the same beacon: they must not all offer at once. */
     if (slot)
         mk_neighbour_defer(link, slot, OFFER_SPACING / 2);
 }
 
-/* Those that the node has met get one offer each, without waiting for their beacons. */
+/* Those that the node has met get offers, without waiting for their beacons. */
 void mk_discovery_init(mk_link *link)
 {
     uint8_t address[MK_LINK_ADDRESS_SIZE];
@@ -118,7 +118,7 @@ void mk_discovery_init(mk_link *link)
     link->discovery.complained = link->rations.period - 1;
     for (uint8_t index = 0; index < link->records.count; index++)
         if (mk_records_address(link, index, address) && !mk_neighbours_find(link, address))
-            (void)mk_neighbours_note(link, address, false);
+            (void)mk_neighbours_note(link, address, MK_SIGHTING_RECALLED);
     mk_beacons_init(link, !mk_neighbour_is(link->table.first, MK_NEIGHBOUR_EMPTY));
 }
 
@@ -138,7 +138,7 @@ void mk_discovery_hint(mk_link *link, const uint8_t *address, uint8_t why)
     } else if (slot) {
         mk_neighbour_doubt(slot);
     } else if (why != MK_HINT_OVERHEARD || has_few_links(link)) {
-        note(link, address, false);
+        note(link, address, MK_SIGHTING_UNCHECKED);
     }
 }
 
@@ -155,7 +155,7 @@ static void encourage(mk_link *link, const mk_packet *packet)
         return;
     if (!slot) {
         if (!costs_eviction || mk_parts_differ(link, packet))
-            note(link, packet->peer, true);
+            note(link, packet->peer, MK_SIGHTING_TAGGED);
     } else if (!slot->standing.shunned && (packet->head.type == MK_PACKET_OFFER ||
                                            slot->standing.misses > MK_NEIGHBOUR_QUICK_OFFERS)) {
         mk_neighbour_forgive(slot);
@@ -290,6 +290,9 @@ void mk_discovery_receive_challenge(mk_link *link, mk_packet *challenge)
     uint8_t kind = fresh ? ANSWER_FRESH : ANSWER_OTHER;
     uint8_t resumes = challenge->head.detail & MK_FLAG_RESUMES;
 
+    /* It is there, even if another's challenge has come first. */
+    if (fresh && slot && mk_neighbour_is(slot, MK_NEIGHBOUR_CANDIDATE))
+        mk_neighbour_forgive(slot);
     if (!is_free(link) || !(link->discovery.answerable & kind))
         return;
     if (fresh && !slot)

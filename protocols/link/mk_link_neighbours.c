@@ -23,8 +23,9 @@
 /* How many offers are passed over for the sake of one whose turn it is, and who may have left. */
 #define MAX_PASSED 8
 
-#define OFFER_RETRY MK_LINK_SECOND
-#define MAX_OFFERS  12
+#define OFFER_RETRY         MK_LINK_SECOND
+#define MAX_OFFERS          13
+#define MAX_OFFER_DOUBLINGS 7
 
 /* Back-offs are kept in 16 bits. A time up to 17 minutes past has come; 122 minutes lie ahead. */
 #define BEAT_BITS  7
@@ -156,7 +157,7 @@ static bool is_forgettable(const mk_link_slot *slot)
  * A stale slot is taken at random: were it the first to fall free, a steady flood would nearly
  * always get there before an honest node.
  */
-mk_link_slot *mk_neighbours_note(mk_link *link, const uint8_t *address, bool tagged)
+mk_link_slot *mk_neighbours_note(mk_link *link, const uint8_t *address, mk_sighting how)
 {
     mk_link_slot *room = NULL;
     uint8_t seen = 0;
@@ -169,14 +170,14 @@ mk_link_slot *mk_neighbours_note(mk_link *link, const uint8_t *address, bool tag
             break;
         }
         /* The nth replaces the choice so far once in n times. */
-        if (tagged && cost == STALE && is_forgettable(slot) &&
+        if (how == MK_SIGHTING_TAGGED && cost == STALE && is_forgettable(slot) &&
             mk_link_jitter(link, ++seen * 16u) < 16)
             room = slot;
     }
     if (room) {
         give(room, address);
         room->standing.stale = true;
-        room->standing.misses = tagged ? 0 : MAX_OFFERS - 1;
+        room->standing.misses = how == MK_SIGHTING_TAGGED ? 0 : (MAX_OFFERS - how) & 15;
     }
     return room;
 }
@@ -398,9 +399,9 @@ void mk_neighbour_count_offer(mk_link *link, mk_link_slot *slot)
         standing->misses++;
     if (standing->misses > MK_NEIGHBOUR_QUICK_OFFERS) {
         standing->stale = true;
-        /* After its last offer a node is only waited for, and then forgotten. */
-        if (standing->misses < MAX_OFFERS || !is_forgettable(slot))
-            doublings = standing->misses - MK_NEIGHBOUR_QUICK_OFFERS;
+        /* The last two come close together, and then the node is forgotten. */
+        if (standing->misses < MAX_OFFERS - 1 || !is_forgettable(slot))
+            doublings = at_most(standing->misses - MK_NEIGHBOUR_QUICK_OFFERS, MAX_OFFER_DOUBLINGS);
         slot->is_wanted = false;
     }
     standing->offered = true;

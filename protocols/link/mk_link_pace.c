@@ -11,7 +11,7 @@
 /* Against the 1 that each frame takes off, these settle where about a quarter of the frames find
  * the channel busy, and where half of the offers are taken. */
 #define BUSY_CHANNEL    2
-#define MOST_BUSY_TIMES 12
+#define MOST_BUSY_TIMES 6
 #define BUSY_PEER       4
 #define SUCCESS         4
 
@@ -65,7 +65,10 @@ void mk_pace_note_busy_peer(mk_link *link)
 
 void mk_pace_note_busy_channel(mk_link *link, uint8_t times)
 {
-    slow_down(link, BUSY_CHANNEL * (times < MOST_BUSY_TIMES ? times : MOST_BUSY_TIMES));
+    if (times)
+        slow_down(link, BUSY_CHANNEL * (times < MOST_BUSY_TIMES ? times : MOST_BUSY_TIMES));
+    else
+        mk_pace_spend(link);
 }
 
 void mk_pace_note_success(mk_link *link)

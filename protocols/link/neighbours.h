@@ -71,12 +71,19 @@ bool mk_neighbours_are_full(const mk_link *link);
 /* A link has been evicted, by either end. */
 void mk_neighbours_keep_a_slot(mk_link *link);
 
+/* How an address became known. The first gets all offers, and the others as many as their number.
+ */
+typedef enum {
+    MK_SIGHTING_TAGGED,    /* from a packet with a right tag */
+    MK_SIGHTING_UNCHECKED, /* from a frame that could not be checked */
+    MK_SIGHTING_RECALLED   /* from the store, at a boot */
+} mk_sighting;
+
 /*
  * For an address that has no slot, and has not shown that it is there. It gets an empty slot or, if
- * its packet had a right tag, that of another such address. Without one, it will get one offer.
- * NULL if there is no such slot.
+ * its packet had a right tag, that of another such address. NULL if there is no such slot.
  */
-mk_link_slot *mk_neighbours_note(mk_link *link, const uint8_t *address, bool tagged);
+mk_link_slot *mk_neighbours_note(mk_link *link, const uint8_t *address, mk_sighting how);
 
 /* For an address that has no slot, and has answered a challenge. NULL if it is turned away. */
 mk_link_slot *mk_neighbours_admit(mk_link *link, const uint8_t *address, bool resumes);

@@ -34,9 +34,11 @@ struct radio_duty_train {
     uint8_t status; /* RADIO_TX_OK, _NOACK or _COLLISION */
     bool began;     /* a copy has left */
 
-    /* From the last acknowledgement. */
-    uint8_t phase;        /* the receiver wakes at this time, modulo the period */
-    uint16_t awake_until; /* and listens until then */
+    uint8_t phase; /* the receiver wakes at this time, modulo the period */
+
+    /* From the last acknowledgement, given or received: the other node listens until then. */
+    uint16_t awake_until;
+    uint8_t awake; /* the low byte of its address */
 };
 
 extern struct radio_duty_train radio_duty_train;
