@@ -122,6 +122,16 @@ void mk_link_note_busy_channel(mk_link *link, uint8_t times, uint32_t now)
     mk_pace_note_busy_channel(link, times);
 }
 
+/* Its first frame under a resumed key ends the state DOUBTED, before the event comes. */
+bool mk_link_is_doubted(const mk_link *link, const uint8_t address[MK_LINK_ADDRESS_SIZE])
+{
+    const mk_link_slot *peer = mk_neighbours_find(link, address);
+
+    return peer && mk_neighbour_is_keyed(peer) &&
+           (mk_neighbour_is(peer, MK_NEIGHBOUR_DOUBTED) ||
+            (peer == link->session.peer && link->session.resumes));
+}
+
 mk_status mk_link_unseal(mk_link *link, uint8_t *frame, size_t frame_len, size_t *payload_len,
                          uint32_t now)
 {
@@ -133,10 +143,10 @@ mk_status mk_link_unseal(mk_link *link, uint8_t *frame, size_t frame_len, size_t
         return MK_ERR_STATE;
     mk_link_read_address(address, frame + MK_FRAME_DESTINATION_AT);
 
-    const mk_link_slot *peer = mk_neighbours_find(link, address);
-    if (peer && mk_neighbour_is(peer, MK_NEIGHBOUR_DOUBTED)) {
+    if (mk_link_is_doubted(link, address)) {
         mk_neighbours_want(link, address);
-        if (mk_keys_unseal_data(link, peer, frame, (uint8_t)*payload_len))
+        if (mk_keys_unseal_data(link, mk_neighbours_find(link, address), frame,
+                                (uint8_t)*payload_len))
             return MK_OK;
     } else {
         mk_beacons_seek(link);

@@ -71,6 +71,17 @@ bool mk_link_is_keyed(const mk_link *link, const uint8_t address[MK_LINK_ADDRESS
     return slot && mk_neighbour_is_keyed(slot);
 }
 
+_Static_assert(offsetof(mk_link_slot, address) == 0 && _Alignof(mk_link_slot) >= _Alignof(uint16_t),
+               "as <motekey/link.h> promises");
+
+const uint8_t *mk_link_lasting_address(const mk_link *link,
+                                       const uint8_t address[MK_LINK_ADDRESS_SIZE])
+{
+    const mk_link_slot *slot = mk_neighbours_find(link, address);
+
+    return slot ? slot->address : NULL;
+}
+
 const uint8_t *mk_link_keyed_neighbour(const mk_link *link, uint8_t index)
 {
     MK_EACH_NEIGHBOUR (slot, link) {

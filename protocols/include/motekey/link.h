@@ -317,6 +317,19 @@ uint32_t mk_link_wait(const mk_link *link, uint32_t now);
 bool mk_link_is_keyed(const mk_link *link, const uint8_t address[MK_LINK_ADDRESS_SIZE]);
 
 /*
+ * Whether that neighbour has said that it lacks the key, and this is not settled yet. A frame for
+ * it is then not worth many tries. If this ends with no event, it had the key after all.
+ */
+bool mk_link_is_doubted(const mk_link *link, const uint8_t address[MK_LINK_ADDRESS_SIZE]);
+
+/*
+ * The link's own copy of an address, aligned as a uint16_t is, or NULL. It has one for each sender
+ * of data, and keeps it in its place for as long as that neighbour is keyed.
+ */
+const uint8_t *mk_link_lasting_address(const mk_link *link,
+                                       const uint8_t address[MK_LINK_ADDRESS_SIZE]);
+
+/*
  * The address of the keyed neighbour with this index, from 0, or NULL past the last. Indices shift
  * as neighbours come and go, but an address stays in its place for as long as it is keyed.
  */
