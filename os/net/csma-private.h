@@ -22,7 +22,7 @@ extern struct csma_queue {
     uint8_t transmissions, busy_channels; /* of the first entry */
     union {
         struct csma_entry first;
-        uint8_t bytes[CSMA_CONF_QUEUE_BYTES]; /* entries, one behind the other */
+        uint8_t bytes[CSMA_QUEUE_BYTES]; /* entries, one behind the other */
     };
 } csma_queue;
 

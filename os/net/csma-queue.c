@@ -6,7 +6,7 @@
 struct csma_queue csma_queue;
 static uint8_t last_busy_channels;
 
-_Static_assert(sizeof csma_queue.bytes >= sizeof(struct csma_entry) + MIN(PACKETBUF_SIZE, 125),
+_Static_assert(CSMA_CONF_QUEUE_BYTES >= sizeof(struct csma_entry) + 120,
                "the longest frame must fit");
 _Static_assert(_Alignof(struct csma_entry) == 1, "entries are packed");
 
@@ -33,6 +33,13 @@ void csma_finish(int status, void (*send_next)(void))
 uint8_t csma_busy_channels(void)
 {
     return last_busy_channels;
+}
+
+void csma_cut_short(bool (*is_futile)(const uint8_t *frame))
+{
+    if (csma_queue.used > 0 && is_futile(csma_queue.first.frame)) {
+        csma_queue.first.max_transmissions = MIN(csma_queue.first.max_transmissions, 2);
+    }
 }
 
 bool csma_has_room(uint8_t length)

@@ -11,7 +11,9 @@ static nullnet_input_callback receiver;
 
 /* Named only by the setter, so that an application which hears nothing links no buffer. */
 static void (*deliver)(nullnet_input_callback callback);
-static bool failed;
+
+/* Packets are numbered, since one that has waited may fail while a later one is taken. */
+static uintptr_t last_taken, last_failed;
 
 void nullnet_set_input_callback(nullnet_input_callback callback)
 {
@@ -31,11 +33,12 @@ static void input(void)
     }
 }
 
-static void sent(void *unused, int status, int transmissions)
+static void sent(void *number, int status, int transmissions)
 {
-    (void)unused;
     (void)transmissions;
-    failed = status != MAC_TX_OK;
+    if (status != MAC_TX_OK) {
+        last_failed = (uintptr_t)number;
+    }
 }
 
 static uint8_t output(const linkaddr_t *destination)
@@ -47,9 +50,10 @@ static uint8_t output(const linkaddr_t *destination)
     packetbuf_copyfrom(nullnet_buf, nullnet_len);
     packetbuf_set_addr(PACKETBUF_ADDR_SENDER, &linkaddr_node_addr);
     packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &to);
-    failed = false;
-    NETSTACK_MAC.send(sent, NULL);
-    return !failed;
+    uintptr_t number = ++last_taken;
+    last_failed = number - 1;
+    NETSTACK_MAC.send(sent, (void *)number);
+    return last_failed != number;
 }
 
 const MK_ROM struct network_driver nullnet_driver = {NETSTACK_NAME("nullnet"), init, input, output};

@@ -49,6 +49,7 @@ struct baseline_neighbour {
 
 extern struct baseline_neighbour baseline_neighbours[BASELINE_CONF_NEIGHBOURS];
 extern mk_link_counters baseline_counters;
+extern const struct baseline_neighbour *baseline_newest; /* the last that was met, or NULL */
 
 /* Told of each neighbour that is met or lost, unless NULL. */
 extern void (*baseline_observer)(mk_net_event_kind kind, const linkaddr_t *address);
@@ -72,6 +73,9 @@ bool baseline_heard(const linkaddr_t *address, uint32_t freshness, bool anew);
 bool baseline_answered(const linkaddr_t *address, bool acknowledged);
 
 /* --- security/NAME.c --- */
+
+/* The bytes of a unicast frame that are not its payload. */
+extern const uint8_t baseline_unicast_overhead;
 
 /* Sets up, and prints the end of the line that says so. */
 void baseline_security_start(const mk_store_identity *identity);

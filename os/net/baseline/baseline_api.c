@@ -30,6 +30,14 @@ bool mk_net_keyed_neighbour(unsigned index, linkaddr_t *neighbour)
     return entry != NULL;
 }
 
+bool mk_net_newest_neighbour(linkaddr_t *neighbour)
+{
+    if (baseline_is_present(baseline_newest)) {
+        *neighbour = baseline_newest->address;
+    }
+    return baseline_is_present(baseline_newest);
+}
+
 void mk_net_get_counters(mk_link_counters *counters)
 {
     *counters = baseline_counters;

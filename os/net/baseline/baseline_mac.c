@@ -67,12 +67,19 @@ static void send(mac_callback_t callback, void *argument)
     }
 }
 
+static volatile uint8_t room = UINT8_MAX, least_length;
+
+void mk_net_set_room(uint8_t packets, uint8_t least_len)
+{
+    least_length = baseline_unicast_overhead + MIN(least_len, MK_NET_MAX_PAYLOAD);
+    room = packets;
+}
+
+/* Every unicast frame is the application's, and none lacks its key. */
 mac_rx_verdict mac_screen(const uint8_t *frame, uint8_t length, uint8_t ahead)
 {
     (void)frame;
-    (void)length;
-    (void)ahead;
-    return MAC_RX_ACKNOWLEDGE;
+    return ahead >= room && length >= least_length ? MAC_RX_REFUSE : MAC_RX_ACKNOWLEDGE;
 }
 
 static void take_hello(const linkaddr_t *source, uint32_t freshness, uint8_t kind)

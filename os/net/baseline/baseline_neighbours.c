@@ -12,6 +12,7 @@
 
 struct baseline_neighbour baseline_neighbours[BASELINE_CONF_NEIGHBOURS];
 mk_link_counters baseline_counters;
+const struct baseline_neighbour *baseline_newest;
 void (*baseline_observer)(mk_net_event_kind kind, const linkaddr_t *address);
 
 /* Entries fill from the first, and never become unused again. */
@@ -83,6 +84,7 @@ bool baseline_heard(const linkaddr_t *address, uint32_t freshness, bool anew)
     *entry = (struct baseline_neighbour){*address, BASELINE_HEARD, now, freshness};
     if (is_met) {
         baseline_counters.keyed++;
+        baseline_newest = entry;
         report(MK_NET_KEYED, address);
     }
     return is_met;

@@ -15,12 +15,22 @@
 /* The most that one packet carries. */
 #define MK_NET_MAX_PAYLOAD MK_LINK_MAX_PAYLOAD
 
-/* Whether a packet for this neighbour can be sent now. */
+/* Whether a packet for this neighbour can be sent without waiting for a key. */
 bool mk_net_is_keyed(const linkaddr_t *neighbour);
 
 /* Gives the keyed neighbour with this index, from 0. False, and nothing written, past the last.
  * Indices may shift whenever the caller waits. */
 bool mk_net_keyed_neighbour(unsigned index, linkaddr_t *neighbour);
+
+/* Gives the neighbour that was keyed last. False, and nothing written, if it is so no longer. */
+bool mk_net_newest_neighbour(linkaddr_t *neighbour);
+
+/*
+ * Says how many more unicast packets of at least `least_len` bytes the application can take.
+ * Further ones are neither acknowledged nor opened, so their senders keep them. Call it again
+ * whenever that changes, from the input callback too. At first, and with 255, there is no limit.
+ */
+void mk_net_set_room(uint8_t packets, uint8_t least_len);
 
 /* Copies the link layer's counters. They are all zero until the node has joined. */
 void mk_net_get_counters(mk_link_counters *counters);
@@ -31,15 +41,16 @@ void mk_net_accept_revocations(void);
 
 /* Later releases may add kinds: ignore those that you do not know. */
 typedef enum {
-    MK_NET_KEYED,  /* packets and broadcasts now pass both ways. It comes again at each rekeying. */
-    MK_NET_LOST,   /* a keyed neighbour is so no longer */
-    MK_NET_REFUSED /* this node turned another away */
+    MK_NET_KEYED, /* packets and broadcasts now pass both ways. It comes again at each rekeying. */
+    MK_NET_LOST,  /* a keyed neighbour is so no longer */
+    MK_NET_REFUSED,    /* this node turned another away */
+    MK_NET_TURNED_AWAY /* another turned this one away, or its own ration of handshakes is spent */
 } mk_net_event_kind;
 
 typedef struct {
     mk_net_event_kind kind;
     linkaddr_t neighbour;
-    mk_link_outcome cause; /* of a loss or a refusal; mk_link_outcome_name gives its text */
+    mk_link_outcome cause; /* of all but a keying; mk_link_outcome_name gives its text */
 } mk_net_event;
 
 /*

@@ -72,6 +72,7 @@ void mk_net_report(void *context, const mk_link_event *event)
         report_outcome(event);
         break;
     case MK_LINK_NEIGHBOUR_KEYED:
+        mk_net_newest = mk_link_lasting_address(&mk_net.link, event->peer);
         LOG_INFO("keyed peer=");
         LOG_INFO_BYTES(event->peer, MK_LINK_ADDRESS_SIZE);
         LOG_INFO_("\n");
@@ -97,6 +98,7 @@ void mk_net_report(void *context, const mk_link_event *event)
     default:
         break;
     }
+    mk_net_waiting_note(event);
     if (mk_net_observer != NULL) {
         mk_net_observer(event);
     }

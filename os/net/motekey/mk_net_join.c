@@ -31,6 +31,13 @@ static void address_radio(void)
 {
     NETSTACK_RADIO.set_value(RADIO_PARAM_PAN_ID, config.pan_id);
     NETSTACK_RADIO.set_object(RADIO_PARAM_64BIT_ADDR, config.address, LINKADDR_SIZE);
+
+    /* A radio's own acknowledgements would not ask whether the link has a key for the frame. */
+    radio_value_t mode;
+    if (CSMA_SEND_SOFT_ACK &&
+        NETSTACK_RADIO.get_value(RADIO_PARAM_RX_MODE, &mode) == RADIO_RESULT_OK) {
+        NETSTACK_RADIO.set_value(RADIO_PARAM_RX_MODE, mode & ~RADIO_RX_MODE_AUTOACK);
+    }
 }
 
 MK_NET_APART static mk_status take_identity(void)
@@ -102,6 +109,7 @@ MK_NET_APART static mk_status after_write(void)
 
 static void complain(mk_status status, bool after_writing)
 {
+    mk_net_is_held_up = true;
     LOG_ERR("not joining: ");
     if (status == MK_ERR_NO_KEY) {
         LOG_ERR_("no keys\n");
@@ -145,6 +153,7 @@ PT_THREAD(mk_net_join(struct pt *pt, struct etimer *timer))
 
     uint16_t wait = mk_net_ration_begin(mk_net_board_survey());
     if (wait > 0) {
+        mk_net_is_held_up = true;
         LOG_WARN("waiting %u s to spare the storage: short boots or a weak battery\n",
                  (unsigned)wait);
         etimer_set(timer, (clock_time_t)wait * CLOCK_SECOND);

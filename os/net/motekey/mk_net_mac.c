@@ -10,7 +10,12 @@
 #include "net/mac/csma/csma.h"
 #include "net/netstack.h"
 #include "net/packetbuf.h"
+#include "protocols/link/frame.h"
 #include "protocols/link/ieee802154.h"
+
+#include "sys/log.h"
+#define LOG_MODULE "motekey"
+#define LOG_LEVEL  LOG_LEVEL_INFO
 
 _Static_assert(PACKETBUF_SIZE >= MK_LINK_MAX_FRAME, "packetbuf must hold the link's frames");
 
@@ -18,43 +23,31 @@ _Static_assert(PACKETBUF_SIZE >= MK_LINK_MAX_FRAME, "packetbuf must hold the lin
 #define NETSTACK_NAME(text) text
 #endif
 
-/* The application's frame that CSMA holds. */
-static struct {
-    mac_callback_t callback;
-    void *argument;
-    bool is_out;
-} packet;
-
-static void packet_left(void *unused, int status, int transmissions)
-{
-    (void)unused;
-    linkaddr_t receiver = *packetbuf_addr(PACKETBUF_ADDR_RECEIVER);
-    if (status == MAC_TX_NOACK) {
-        size_t len;
-        mk_link_unseal(&mk_net.link, packetbuf_hdrptr(), packetbuf_totlen(), &len, mk_net_now());
-    }
-    /* The link goes first, or an application that always has a next packet would starve it. */
-    mk_net_send_own_frame(&mk_net_process);
-    mk_net_stir();
-    packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &receiver);
-    packet.is_out = false;
-    mac_call_sent_callback(packet.callback, packet.argument, status, transmissions);
-}
+/* As mk_net_set_room() was last told, with the length of a whole frame. */
+static volatile uint8_t room = UINT8_MAX, least_length;
 
 static void send(mac_callback_t callback, void *argument)
 {
-    int status = mk_net_seal();
-    mk_net_stir();
-    if (status != MAC_TX_OK) {
-        mac_call_sent_callback(callback, argument, status, 0);
-    } else if (packet.is_out) {
-        csma_driver.send(callback, argument);
-    } else {
-        packet.callback = callback;
-        packet.argument = argument;
-        packet.is_out = true;
-        csma_driver.send(packet_left, NULL);
+    if (packetbuf_totlen() > MK_LINK_MAX_PAYLOAD) {
+        LOG_ERR("not sent: the payload is over %u bytes\n", (unsigned)MK_LINK_MAX_PAYLOAD);
+        mac_call_sent_callback(callback, argument, MAC_TX_ERR_FATAL, 0);
+        return;
     }
+    mk_net_send(callback, argument);
+    mk_net_stir();
+}
+
+void mk_net_set_room(uint8_t packets, uint8_t least_len)
+{
+    least_length = MK_LINK_PAYLOAD_OFFSET + MIN(least_len, MK_LINK_MAX_PAYLOAD) + MK_LINK_MIC_SIZE;
+    room = packets;
+}
+
+/* Each of the frames `ahead` of it may take a place first. */
+static bool lacks_room_for(const uint8_t *frame, uint8_t length, uint8_t ahead)
+{
+    return ahead >= room && length >= least_length && (frame[0] & MK_FRAME_SECURED) &&
+           mk_link_holds_data(frame);
 }
 
 static bool has_key_for(const uint8_t *frame, uint8_t length)
@@ -65,21 +58,29 @@ static bool has_key_for(const uint8_t *frame, uint8_t length)
 #if CSMA_IS_MOTEKEYS
 mac_rx_verdict mac_screen(const uint8_t *frame, uint8_t length, uint8_t ahead)
 {
-    (void)ahead;
+    if (lacks_room_for(frame, length, ahead)) {
+        return MAC_RX_REFUSE;
+    }
     return has_key_for(frame, length) ? MAC_RX_ACKNOWLEDGE : MAC_RX_SILENT;
 }
 #endif
 
-/* For boards whose radio driver leaves this to the MAC. */
-static void acknowledge(const uint8_t *frame)
+/* For boards whose radio driver leaves this to the MAC. False if the frame is refused. */
+static bool acknowledge(const uint8_t *frame, uint8_t length)
 {
     mk_net_note_destination();
-    if ((frame[0] & MK_FRAME_ACK_REQUEST) &&
-        linkaddr_cmp(packetbuf_addr(PACKETBUF_ADDR_RECEIVER), &linkaddr_node_addr) &&
-        has_key_for(frame, packetbuf_datalen())) {
+    if (!(frame[0] & MK_FRAME_ACK_REQUEST) ||
+        !linkaddr_cmp(packetbuf_addr(PACKETBUF_ADDR_RECEIVER), &linkaddr_node_addr)) {
+        return true;
+    }
+    if (lacks_room_for(frame, length, 0)) {
+        return false;
+    }
+    if (has_key_for(frame, length)) {
         uint8_t ack[CSMA_ACK_LEN] = {MK_FRAME_ACK, 0, frame[MK_FRAME_SEQUENCE_AT]};
         NETSTACK_RADIO.send(ack, sizeof ack);
     }
+    return true;
 }
 
 static void input(void)
@@ -89,11 +90,8 @@ static void input(void)
         csma_driver.input();
         return;
     }
-    if (!mk_net_joined) {
+    if (!mk_net_joined || (CSMA_SEND_SOFT_ACK && !acknowledge(frame, packetbuf_datalen()))) {
         return;
-    }
-    if (CSMA_SEND_SOFT_ACK) {
-        acknowledge(frame);
     }
     mk_link_data data;
     mk_status status =
@@ -108,6 +106,8 @@ static void input(void)
         packetbuf_hdrreduce(data.payload - frame);
         packetbuf_set_datalen(data.payload_len);
         NETSTACK_NETWORK.input();
+    } else if (status == MK_OK) {
+        mk_net_drop_futile_frame();
     }
 }
 

@@ -9,24 +9,15 @@
 #define LOG_MODULE "motekey"
 #define LOG_LEVEL  LOG_LEVEL_INFO
 
-_Static_assert(offsetof(mk_link_slot, address) % _Alignof(linkaddr_t) == 0 &&
-                   _Alignof(mk_link_slot) % _Alignof(linkaddr_t) == 0,
-               "a neighbour's address must serve as a linkaddr_t");
+_Static_assert(_Alignof(linkaddr_t) <= _Alignof(uint16_t), "the link's addresses must serve");
 
 /* The last payload, then zeros: it may be read as text, or cast to a structure. */
 static _Alignas(uint32_t) uint8_t received[MK_LINK_MAX_PAYLOAD + 1];
 
-/* The neighbour table's own copy, which stays in place for as long as that neighbour is keyed. */
 static const linkaddr_t *lasting(const linkaddr_t *sender)
 {
-    for (const mk_link_slot *slot = mk_net.link.table.first; slot != mk_net.link.table.end;
-         slot++) {
-        const linkaddr_t *address = (const void *)slot->address;
-        if (linkaddr_cmp(address, sender)) {
-            return address;
-        }
-    }
-    return sender;
+    const void *copy = mk_link_lasting_address(&mk_net.link, sender->u8);
+    return copy != NULL ? copy : sender;
 }
 
 void mk_net_nullnet_deliver(nullnet_input_callback callback)

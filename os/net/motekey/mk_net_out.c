@@ -5,6 +5,7 @@
 #include "mk_net_private.h"
 #include "net/mac/csma/csma.h"
 #include "net/packetbuf.h"
+#include "protocols/link/frame.h"
 #include "protocols/link/ieee802154.h"
 
 #include "sys/log.h"
@@ -15,8 +16,21 @@
 #define TENTATIVE_TRIES 2
 
 static uint8_t sequence;
-static bool own_frame_queued;
+static bool own_frame_is_out, packet_is_out; /* CSMA holds at most one of each */
 static bool switched_off;
+static bool is_stirred;
+static struct process *server; /* of the link, once that has started */
+
+void mk_net_stir(void)
+{
+    is_stirred = true;
+    process_poll(server);
+}
+
+bool mk_net_is_stirred(void)
+{
+    return is_stirred;
+}
 
 void mk_net_note_destination(void)
 {
@@ -24,9 +38,7 @@ void mk_net_note_destination(void)
     linkaddr_t destination = linkaddr_null;
     if (packetbuf_datalen() >= MK_FRAME_DESTINATION_AT + LINKADDR_SIZE &&
         (frame[1] & MK_FRAME_TO_MASK) == MK_FRAME_TO_EXTENDED) {
-        for (uint8_t i = 0; i < LINKADDR_SIZE; i++) {
-            destination.u8[i] = frame[MK_FRAME_DESTINATION_AT + LINKADDR_SIZE - 1 - i];
-        }
+        mk_link_read_address(destination.u8, frame + MK_FRAME_DESTINATION_AT);
     }
     packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &destination);
 }
@@ -40,9 +52,23 @@ static uint8_t busy_channels(int status, int transmissions)
     return csma_busy_channels();
 }
 
-static bool has_room(void)
+static bool has_room(uint8_t len)
 {
-    return csma_has_room(MK_LINK_MAX_FRAME);
+    return csma_has_room(len);
+}
+
+static bool is_futile(const uint8_t *frame)
+{
+    uint8_t destination[MK_LINK_ADDRESS_SIZE];
+    mk_link_read_address(destination, frame + MK_FRAME_DESTINATION_AT);
+    return (frame[0] & MK_FRAME_SECURED) && (frame[0] & MK_FRAME_ACK_REQUEST) &&
+           mk_link_is_doubted(&mk_net.link, destination);
+}
+
+/* Its tries would take seconds of the air, in which the link could not be resumed. */
+void mk_net_drop_futile_frame(void)
+{
+    csma_cut_short(is_futile);
 }
 
 #else
@@ -58,68 +84,92 @@ static uint8_t busy_channels(int status, int transmissions)
 }
 
 /* Its queue is long. */
-static bool has_room(void)
+static bool has_room(uint8_t len)
 {
+    (void)len;
     return true;
+}
+
+/* Its tries are soon over. */
+void mk_net_drop_futile_frame(void)
+{
 }
 
 #endif
 
 /* The link layer repeats what was lost. */
-static void own_frame_left(void *process, int status, int transmissions)
+static void own_frame_left(void *unused, int status, int transmissions)
 {
+    (void)unused;
     mk_link_note_busy_channel(&mk_net.link, busy_channels(status, transmissions), mk_net_now());
-    own_frame_queued = false;
-    process_poll(process);
+    own_frame_is_out = false;
+    mk_net_stir();
 }
 
 /* A frame that the link has given out is lost unless it is queued. */
-bool mk_net_send_own_frame(struct process *process)
+void mk_net_send_own_frame(void)
 {
-    if (own_frame_queued || !has_room()) {
-        return true;
+    is_stirred = true;
+    if (own_frame_is_out || packet_is_out) {
+        return;
     }
     packetbuf_clear();
     size_t len = mk_link_poll(&mk_net.link, packetbuf_dataptr(), sequence, mk_net_now());
-    if (len > 0) {
-        sequence++;
-        packetbuf_set_datalen(len);
-        mk_net_note_destination();
-        if (mk_link_is_tentative(packetbuf_dataptr())) {
-            packetbuf_set_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS, TENTATIVE_TRIES);
-        }
-        own_frame_queued = true;
-        csma_driver.send(own_frame_left, process);
+    if (len == 0) {
+        is_stirred = false;
+        return;
     }
-    return len > 0;
+    sequence++;
+    packetbuf_set_datalen(len);
+    mk_net_note_destination();
+    if (mk_link_is_tentative(packetbuf_dataptr())) {
+        packetbuf_set_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS, TENTATIVE_TRIES);
+    }
+    own_frame_is_out = true;
+    csma_driver.send(own_frame_left, NULL);
 }
 
-int mk_net_seal(void)
+bool mk_net_can_send(uint8_t payload_len)
 {
-    const linkaddr_t *destination = packetbuf_addr(PACKETBUF_ADDR_RECEIVER);
-    const uint8_t *address = packetbuf_holds_broadcast() ? NULL : destination->u8;
-    uint16_t payload_len = packetbuf_totlen();
-    if (payload_len > MK_LINK_MAX_PAYLOAD) {
-        LOG_ERR("not sent: the payload is over %u bytes\n", (unsigned)MK_LINK_MAX_PAYLOAD);
-        return MAC_TX_ERR_FATAL;
-    }
-    uint8_t *frame = packetbuf_hdrptr();
+    return !packet_is_out && has_room(MK_LINK_PAYLOAD_OFFSET + payload_len + MK_LINK_MIC_SIZE);
+}
+
+bool mk_net_seal(void)
+{
+    const uint8_t *address =
+        packetbuf_holds_broadcast() ? NULL : packetbuf_addr(PACKETBUF_ADDR_RECEIVER)->u8;
+    uint8_t *frame = packetbuf_hdrptr(), payload_len = packetbuf_totlen();
     size_t len;
     memmove(frame + MK_LINK_PAYLOAD_OFFSET, frame, payload_len);
     if (!mk_net_joined ||
         mk_link_seal(&mk_net.link, frame, &len, address, payload_len, sequence) != MK_OK) {
-        LOG_ERR("not sent: no key for ");
-        LOG_ERR_LLADDR(destination);
-        LOG_ERR_("\n");
-        return MAC_TX_ERR;
+        return false;
     }
     sequence++;
     packetbuf_set_datalen(len - packetbuf_hdrlen());
-    return MAC_TX_OK;
+    packet_is_out = true;
+    return true;
+}
+
+bool mk_net_take_back(int status, size_t *payload_len)
+{
+    packet_is_out = false;
+    process_poll(server);
+    return status == MAC_TX_NOACK &&
+           mk_link_unseal(&mk_net.link, packetbuf_hdrptr(), packetbuf_totlen(), payload_len,
+                          mk_net_now()) == MK_OK;
+}
+
+void mk_net_report_no_key(void)
+{
+    LOG_ERR("not sent: no key for ");
+    LOG_ERR_LLADDR(packetbuf_addr(PACKETBUF_ADDR_RECEIVER));
+    LOG_ERR_("\n");
 }
 
 void mk_net_listen(void)
 {
+    server = PROCESS_CURRENT();
     sequence = random_rand();
     if (!switched_off) {
         csma_driver.on();

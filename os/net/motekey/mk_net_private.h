@@ -5,10 +5,12 @@
  *
  *   mk_net_state.c      the link's memory and clock
  *   mk_net_store.c      the storage, and its reserve of boots
+ *   mk_net_out.c        frames on their way out
+ *   mk_net_waiting.c    the application's packets, which wait for their key or for the MAC
+ *   mk_net_direct.c     instead, where there is no room for them to wait
  *   mk_net_console.c    the link's events, as lines
  *   mk_net_events.c     events and exported keys, for applications that ask
  *   mk_net_join.c       takes the identity and the seed from storage, and starts the link layer
- *   mk_net_out.c        frames on their way out
  *   mk_net_process.c    gives the link layer its time
  *   mk_net_mac.c        the MAC driver and the framer
  *   mk_net_revocation.c the sink's serial protocol
@@ -23,6 +25,7 @@
 #include "contiki.h"
 #include "mk_net.h"
 #include "mk_net_board.h"
+#include "net/mac/csma/csma.h"
 
 /* contiki.h has read project-conf.h, so the node's defaults may follow. */
 #define MK_PROJECT_CONF_READ
@@ -68,6 +71,12 @@ extern mk_net_table mk_net_neighbours;
 /* Whether mk_net.link has been started. */
 extern bool mk_net_joined;
 
+/* Until then: whether joining has met something that makes it take more than a moment. */
+extern bool mk_net_is_held_up;
+
+/* The link's copy of the address that it keyed last, or NULL. */
+extern const uint8_t *mk_net_newest;
+
 PROCESS_NAME(mk_net_process);
 
 /* Milliseconds. They wrap at 2^32, whatever the clock's width and rate. */
@@ -97,20 +106,56 @@ extern void (*mk_net_observer)(const mk_link_event *event);
 int mk_net_on(void);
 int mk_net_off(void);
 
-/* Switches the radio on, unless the application has switched the MAC off. */
+/* Switches the radio on, unless the application has switched the MAC off. The calling process is
+ * the one that mk_net_stir() polls. */
 void mk_net_listen(void);
 
 /* Sets packetbuf's receiver from the frame in it: zero for a broadcast. */
 void mk_net_note_destination(void);
 
-/* Turns the payload in packetbuf into a secured frame. Gives MAC_TX_OK, or why it cannot go. */
-int mk_net_seal(void);
-
-/* Queues the link's next own frame, and polls `process` once that has left. False if the link has
- * none; true also if it could not be asked, since the MAC still holds an earlier frame. */
-MK_NET_APART bool mk_net_send_own_frame(struct process *process);
-
-/* Call it after anything that may have given the link something to send. */
+/* Call the first after anything that may have given the link something to send. The second is true
+ * from then until the link has been asked, and had nothing. */
 void mk_net_stir(void);
+bool mk_net_is_stirred(void);
+
+/* Queues the link's next own frame, unless CSMA still holds any. Each stirs as it leaves. */
+MK_NET_APART void mk_net_send_own_frame(void);
+
+/* Call it after each of the link's own frames that comes in. */
+void mk_net_drop_futile_frame(void);
+
+/* Whether CSMA would take a packet of the application's now. */
+bool mk_net_can_send(uint8_t payload_len);
+
+/* Then turns the payload in packetbuf into a secured frame, which must go to CSMA. False for want
+ * of a key. */
+bool mk_net_seal(void);
+
+/* Call it first in that frame's callback, and mk_net_send_own_frame() next. True if packetbuf holds
+ * the payload in clear again, as mk_link_unseal leaves it. */
+bool mk_net_take_back(int status, size_t *payload_len);
+
+/* The console's line for a packet to packetbuf's receiver. */
+void mk_net_report_no_key(void);
+
+/* As the MAC driver's send, for a payload that is not too long. */
+void mk_net_send(mac_callback_t callback, void *argument);
+
+#if CSMA_IS_MOTEKEYS
+#define MK_NET_PACKETS_WAIT (CSMA_CONF_QUEUE_BYTES > CSMA_QUEUE_BYTES)
+#else
+#define MK_NET_PACKETS_WAIT 1
+#endif
+
+#if MK_NET_PACKETS_WAIT
+/* Sends what can go, fails what has waited too long, and asks the link for the others' keys. */
+MK_NET_APART void mk_net_waiting_serve(void);
+bool mk_net_waiting_is_empty(void);
+void mk_net_waiting_note(const mk_link_event *event);
+#else
+#define mk_net_waiting_serve()     ((void)0)
+#define mk_net_waiting_is_empty()  true
+#define mk_net_waiting_note(event) ((void)0)
+#endif
 
 #endif

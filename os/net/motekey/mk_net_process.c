@@ -4,22 +4,14 @@
 
 PROCESS(mk_net_process, "motekey");
 
-/* How often a full queue is looked at. Only the link's own frames poll the process as they leave.
- */
-#define QUEUE_CHECK (CLOCK_SECOND / 16)
+/* Milliseconds between looks at the packets that wait for a key. */
+#define WAITING_CHECK 2000
 
 /* While the link computes or writes, its wait says nothing of its timers. It is then asked for
  * frames after this many milliseconds, or when it is stirred: that takes a walk of its table. */
 #define ASK_WHILE_OCCUPIED 125
 
-static bool is_stirred;
 static uint16_t asked_at;
-
-void mk_net_stir(void)
-{
-    is_stirred = true;
-    process_poll(&mk_net_process);
-}
 
 /* Lets an emulator or a debugger find the link keys, which no image ever outputs. */
 static void describe_neighbour_table(void)
@@ -47,7 +39,8 @@ static void describe_neighbour_table(void)
 static void ask_for_frame(void)
 {
     asked_at = mk_net_now();
-    is_stirred = mk_net_send_own_frame(&mk_net_process);
+    mk_net_waiting_serve();
+    mk_net_send_own_frame();
 }
 
 /* One slice of computation and at most one frame. Then the other processes get their turn. */
@@ -55,7 +48,8 @@ static void serve_link(struct etimer *timer)
 {
     static bool is_occupied;
     /* Before the step, which may start a write that any read would have to sit out. */
-    if (is_occupied && (is_stirred || (uint16_t)(mk_net_now() - asked_at) >= ASK_WHILE_OCCUPIED)) {
+    if (is_occupied &&
+        (mk_net_is_stirred() || (uint16_t)(mk_net_now() - asked_at) >= ASK_WHILE_OCCUPIED)) {
         ask_for_frame();
     }
     is_occupied = true;
@@ -70,11 +64,9 @@ static void serve_link(struct etimer *timer)
     }
     is_occupied = false;
     ask_for_frame();
-    if (is_stirred) {
-        etimer_set(timer, QUEUE_CHECK);
-    } else {
+    if (!mk_net_is_stirred()) { /* else CSMA holds a frame, which polls this process as it leaves */
         clock_time_t wait = mk_link_wait(&mk_net.link, mk_net_now());
-        wait = MIN(wait, until_refill);
+        wait = MIN(wait, mk_net_waiting_is_empty() ? until_refill : WAITING_CHECK);
         etimer_set(timer, (wait * CLOCK_SECOND + 999) / 1000);
     }
 }
@@ -85,7 +77,11 @@ PROCESS_THREAD(mk_net_process, ev, data)
     static struct pt joining;
     PROCESS_BEGIN();
     describe_neighbour_table();
-    PROCESS_PT_SPAWN(&joining, mk_net_join(&joining, &timer));
+    PT_INIT(&joining);
+    while (PT_SCHEDULE(mk_net_join(&joining, &timer))) {
+        mk_net_waiting_serve();
+        PROCESS_WAIT_EVENT();
+    }
     mk_net_joined = true;
     mk_net_listen();
     process_poll(&mk_net_process);

@@ -6,7 +6,8 @@
 
 mk_net_memory mk_net;
 mk_net_table mk_net_neighbours;
-bool mk_net_joined;
+bool mk_net_joined, mk_net_is_held_up;
+const uint8_t *mk_net_newest;
 
 uint32_t mk_net_now(void)
 {
@@ -33,6 +34,15 @@ bool mk_net_keyed_neighbour(unsigned index, linkaddr_t *neighbour)
         memcpy(neighbour->u8, address, LINKADDR_SIZE);
     }
     return address != NULL;
+}
+
+bool mk_net_newest_neighbour(linkaddr_t *neighbour)
+{
+    bool is_keyed = mk_net_newest != NULL && mk_link_is_keyed(&mk_net.link, mk_net_newest);
+    if (is_keyed) {
+        memcpy(neighbour->u8, mk_net_newest, LINKADDR_SIZE);
+    }
+    return is_keyed;
 }
 
 void mk_net_get_counters(mk_link_counters *counters)

@@ -12,6 +12,8 @@
 /* Seconds within which a frame may be a repeat. Later, its number has come round again. */
 #define REPEAT_AGE 20
 
+const uint8_t baseline_unicast_overhead = MK_LINK_UNICAST_HEADER_SIZE;
+
 static uint8_t sequence;
 
 void baseline_security_start(const mk_store_identity *identity)

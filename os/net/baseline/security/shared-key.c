@@ -28,6 +28,8 @@ enum {
 /* The simulator reads it from RAM, for Wireshark. */
 uint8_t baseline_key[MK_LINK_KEY_SIZE];
 
+const uint8_t baseline_unicast_overhead = MK_LINK_PAYLOAD_OFFSET + MK_LINK_MIC_SIZE;
+
 static uint32_t counter, reserved_below;
 static uint8_t sequence;
 

@@ -6,9 +6,17 @@
 #include "net/netstack.h"
 #include "net/packetbuf.h"
 
-/* Room for frames that wait for the air. Each takes its length and 6 bytes. */
+/* Room for packets on their way out. */
 #ifndef CSMA_CONF_QUEUE_BYTES
-#define CSMA_CONF_QUEUE_BYTES 192
+#define CSMA_CONF_QUEUE_BYTES 228
+#endif
+
+/* CSMA's own part of that, where a frame takes its length and 6 bytes. motekey gives it room for
+ * its longest frame, and keeps the rest for packets that are not sealed yet. */
+#ifdef MK_BUILDING_BASELINE
+#define CSMA_QUEUE_BYTES CSMA_CONF_QUEUE_BYTES
+#else
+#define CSMA_QUEUE_BYTES 126
 #endif
 
 #ifndef CSMA_CONF_MAX_FRAME_RETRIES
@@ -17,18 +25,22 @@
 
 #define CSMA_ACK_LEN 3
 
-/* This CSMA has the calls below, and its radio asks mac_screen(). */
-#define CSMA_IS_MOTEKEYS 1
-
 /* The radio driver acknowledges from its interrupt, on time even during curve arithmetic. */
 #define CSMA_SEND_SOFT_ACK 0
 
-/* Whether a frame of this length would be queued. Contiki-NG has no such call. */
+/* This CSMA has the three calls below, which Contiki-NG's lacks, and its radio asks mac_screen().
+ */
+#define CSMA_IS_MOTEKEYS 1
+
+/* Whether a frame of this length would be queued. */
 bool csma_has_room(uint8_t length);
 
-/* In a sender's callback: how often its frame found the channel busy. Nor has it this one. As
- * there, packetbuf holds a frame again that ended in MAC_TX_NOACK. */
+/* In a sender's callback: how often its frame found the channel busy. As in Contiki-NG, packetbuf
+ * then holds a frame again that ended in MAC_TX_NOACK. */
 uint8_t csma_busy_channels(void);
+
+/* Leaves the frame that is being sent no more than two tries in all, if `is_futile` says so. */
+void csma_cut_short(bool (*is_futile)(const uint8_t *frame));
 
 extern const MK_ROM struct mac_driver csma_driver;
 

@@ -1,0 +1,282 @@
+/*
+ * The application's packets. One that cannot go at once waits here in clear, for its key or for the
+ * MAC, and is sealed when its turn comes. Packets for one destination keep their order.
+ */
+#include <string.h>
+
+#include "mk_net_private.h"
+#include "net/packetbuf.h"
+
+#if MK_NET_PACKETS_WAIT
+
+/* Ages are counted in beats of 256 ms. */
+#define BEAT_BITS      8
+#define BEATS(seconds) ((uint16_t)((seconds)*1000UL >> BEAT_BITS))
+
+#define LONGEST_WAIT BEATS(60)
+
+/* A packet that waits for a key gives its room to one for another destination: after the time that
+ * a resumption takes if that one has a key, and otherwise after a handshake's. */
+#define RESUMPTION_TIME BEATS(4)
+#define HANDSHAKE_TIME  BEATS(20)
+
+#define MOST_TRIES 63
+
+enum {
+    NEW,
+    RETURNED, /* it was sent under a key that its destination has lost, and may have arrived */
+    UNHEARD,  /* the destination has since vouched that it did not */
+    DOOMED    /* it has not */
+};
+
+/* What is kept of a packet for as long as its sender has not been called back. */
+typedef struct __attribute__((packed)) {
+    mac_callback_t callback;
+    void *argument;
+    uint16_t since; /* it came, or was first sealed */
+    uint8_t tries : 6;
+    uint8_t state : 2;
+} ticket;
+
+/* Its payload follows it. */
+typedef struct __attribute__((packed)) {
+    ticket ticket;
+    uint8_t destination[LINKADDR_SIZE];
+    uint8_t len;
+} packet;
+
+#if CSMA_IS_MOTEKEYS
+#define QUEUE_BYTES (CSMA_CONF_QUEUE_BYTES - CSMA_QUEUE_BYTES)
+#else
+#include "net/queuebuf.h"
+#define QUEUE_BYTES (QUEUEBUF_NUM * (sizeof(packet) + MK_LINK_MAX_PAYLOAD))
+#endif
+
+static uint8_t queue[QUEUE_BYTES]; /* packets, one behind the other, oldest first */
+static size_t used;
+static ticket in_flight;
+
+#define FIRST ((packet *)(void *)queue)
+#define END   ((packet *)(void *)(queue + used))
+
+static size_t size_of(const packet *each)
+{
+    return sizeof *each + each->len;
+}
+
+static packet *after(packet *each)
+{
+    return (packet *)(void *)((uint8_t *)each + size_of(each));
+}
+
+static bool fits(const packet *one)
+{
+    return size_of(one) <= sizeof queue - used;
+}
+
+static void insert(packet *place, const packet *head, const void *payload)
+{
+    memmove((uint8_t *)place + size_of(head), place, (uint8_t *)END - (uint8_t *)place);
+    *place = *head;
+    memcpy(place + 1, payload, head->len);
+    used += size_of(head);
+}
+
+static void take_out(packet *each)
+{
+    const packet *next = after(each);
+    used -= size_of(each);
+    memmove(each, next, (uint8_t *)END - (uint8_t *)each);
+}
+
+static uint16_t beat(void)
+{
+    return (uint16_t)(mk_net_now() >> BEAT_BITS);
+}
+
+static uint16_t age(const packet *each)
+{
+    return beat() - each->ticket.since;
+}
+
+static bool is_for(const packet *each, const uint8_t *address)
+{
+    return memcmp(each->destination, address, LINKADDR_SIZE) == 0;
+}
+
+/* Whether a packet before `place` has that destination. */
+static bool is_behind(const packet *place, const uint8_t *destination)
+{
+    packet *each = FIRST;
+    while (each != place && !is_for(each, destination)) {
+        each = after(each);
+    }
+    return each != place;
+}
+
+static bool has_key(const packet *each)
+{
+    if (!mk_net_joined || each->ticket.state == RETURNED) {
+        return false;
+    }
+    return is_for(each, linkaddr_null.u8) ? mk_link_keyed_neighbour(&mk_net.link, 0) != NULL
+                                          : mk_link_is_keyed(&mk_net.link, each->destination);
+}
+
+/* Asks the link for its destination. False if there is nothing to wait for. */
+static bool request(const packet *each)
+{
+    if (is_for(each, linkaddr_null.u8)) {
+        return has_key(each);
+    }
+    if (!mk_net_joined) {
+        return !mk_net_is_held_up;
+    }
+    mk_link_request(&mk_net.link, each->destination);
+    if (each->ticket.state == RETURNED) {
+        return mk_link_is_doubted(&mk_net.link, each->destination);
+    }
+    return each->ticket.state != DOOMED && !is_for(each, linkaddr_node_addr.u8);
+}
+
+static void set_receiver(const packet *each)
+{
+    linkaddr_t receiver;
+    memcpy(receiver.u8, each->destination, LINKADDR_SIZE);
+    packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &receiver);
+}
+
+/* The callback may send, and so change the queue. */
+static void fail(const packet *head, int status)
+{
+    set_receiver(head);
+    if (status == MAC_TX_ERR) {
+        mk_net_report_no_key();
+    }
+    mac_call_sent_callback(head->ticket.callback, head->ticket.argument, status, 0);
+}
+
+static void give_up(packet *each)
+{
+    packet head = *each;
+    take_out(each);
+    fail(&head, MAC_TX_ERR);
+}
+
+/* Leaves the frame in packetbuf, for CSMA. */
+static bool seal(const packet *each)
+{
+    if (!mk_net_can_send(each->len)) {
+        return false;
+    }
+    packetbuf_copyfrom(each + 1, each->len);
+    packetbuf_set_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS, each->ticket.tries);
+    set_receiver(each);
+    if (!mk_net_seal()) {
+        return false;
+    }
+    in_flight = each->ticket;
+    if (in_flight.state == NEW) {
+        in_flight.since = beat();
+    }
+    in_flight.state = RETURNED;
+    return true;
+}
+
+static void packet_left(void *unused, int status, int transmissions)
+{
+    (void)unused;
+    size_t len = 0;
+    bool is_back = mk_net_take_back(status, &len);
+    packet head = {.ticket = in_flight, .len = (uint8_t)len};
+    if (status == MAC_TX_NOACK) {
+        mk_net_note_destination();
+    }
+    memcpy(head.destination, packetbuf_addr(PACKETBUF_ADDR_RECEIVER), LINKADDR_SIZE);
+    bool waits = is_back && fits(&head);
+    if (waits) {
+        insert(FIRST, &head, (uint8_t *)packetbuf_hdrptr() + MK_LINK_PAYLOAD_OFFSET);
+    }
+    /* These go first, or an application that always has a next packet would starve them. */
+    mk_net_send_own_frame();
+    mk_net_waiting_serve();
+    if (!waits) {
+        set_receiver(&head);
+        if (is_back) {
+            mk_net_report_no_key();
+        }
+        mac_call_sent_callback(head.ticket.callback, head.ticket.argument, status, transmissions);
+    }
+}
+
+void mk_net_waiting_serve(void)
+{
+    for (packet *each = FIRST; each != END;) {
+        if (age(each) >= LONGEST_WAIT || !request(each)) {
+            give_up(each);
+            each = FIRST;
+        } else if (has_key(each) && !is_behind(each, each->destination) && seal(each)) {
+            take_out(each);
+            csma_driver.send(packet_left, NULL);
+            each = FIRST;
+        } else {
+            each = after(each);
+        }
+    }
+}
+
+bool mk_net_waiting_is_empty(void)
+{
+    return used == 0;
+}
+
+/* The rule is that of mk_link_unseal. An age may be up to a beat short. */
+void mk_net_waiting_note(const mk_link_event *event)
+{
+    if (event->kind != MK_LINK_NEIGHBOUR_KEYED && event->kind != MK_LINK_NEIGHBOUR_LOST) {
+        return;
+    }
+    for (packet *each = FIRST; each != END; each = after(each)) {
+        if (each->ticket.state == RETURNED && is_for(each, event->peer)) {
+            each->ticket.state = age(each) < BEATS(event->unheard) ? UNHEARD : DOOMED;
+        }
+    }
+    mk_net_stir();
+}
+
+static bool make_room(const packet *newcomer)
+{
+    uint16_t patience = has_key(newcomer) ? RESUMPTION_TIME : HANDSHAKE_TIME;
+    for (packet *each = FIRST; each != END && !fits(newcomer);) {
+        if (!has_key(each) && age(each) >= patience && !is_for(each, newcomer->destination)) {
+            give_up(each);
+            each = FIRST;
+        } else {
+            each = after(each);
+        }
+    }
+    return fits(newcomer);
+}
+
+void mk_net_send(mac_callback_t callback, void *argument)
+{
+    packetbuf_attr_t tries = packetbuf_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS);
+    struct {
+        packet head;
+        uint8_t payload[MK_LINK_MAX_PAYLOAD];
+    } copy;
+    packet *fresh = &copy.head;
+    fresh->ticket = (ticket){callback, argument, beat(), MIN(tries, MOST_TRIES), NEW};
+    memcpy(fresh->destination, packetbuf_addr(PACKETBUF_ADDR_RECEIVER), LINKADDR_SIZE);
+    fresh->len = packetbuf_copyto(copy.payload);
+
+    if (!is_behind(END, fresh->destination) && seal(fresh)) {
+        csma_driver.send(packet_left, NULL);
+    } else if (request(fresh) && make_room(fresh)) {
+        insert(END, fresh, copy.payload);
+    } else {
+        fail(fresh, has_key(fresh) ? MAC_TX_QUEUE_FULL : MAC_TX_ERR);
+    }
+}
+
+#endif

@@ -1,0 +1,1 @@
+#define QUEUEBUF_NUM 8
