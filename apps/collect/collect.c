@@ -3,7 +3,8 @@
 #include "dev/light-sensor.h"
 #include "lib/random.h"
 #include "mk_net.h"
-#include "net/nullnet/nullnet.h"
+#include "net/netstack.h"
+#include "net/packetbuf.h"
 #include "sys/node-id.h"
 
 #include "sys/log.h"
@@ -20,16 +21,26 @@ _Static_assert(COLLECT_CONF_PERIOD >= 1 && COLLECT_CONF_PERIOD <= UINT16_MAX, "i
 PROCESS(collect_process, "collect");
 AUTOSTART_PROCESSES(&collect_process);
 
-static void received(const void *data, uint16_t len, const linkaddr_t *from, const linkaddr_t *to)
+static void init(void)
 {
-    if (len == sizeof(struct advert)) {
-        route_heard(data, from);
-    } else if (len == sizeof(struct report)) {
-        const struct report *report = data;
-        route_used(report->distance);
+}
+
+static void input(void)
+{
+    const linkaddr_t *from = packetbuf_addr(PACKETBUF_ADDR_SENDER);
+    if (packetbuf_datalen() == sizeof(struct advert)) {
+        route_heard(packetbuf_dataptr(), from);
+    } else if (packetbuf_datalen() == sizeof(struct report)) {
+        const struct report *report = packetbuf_dataptr();
+        if (!route_used(report->distance, from)) {
+            forward_rest();
+        }
         forward(&report->reading);
     }
 }
+
+/* collect sends straight to the MAC, which tells whether a packet was acknowledged. */
+const MK_ROM struct network_driver collect_driver = {NETSTACK_NAME("collect"), init, input, NULL};
 
 static void take_reading(void)
 {
@@ -62,7 +73,7 @@ PROCESS_THREAD(collect_process, ev, data)
     static uint16_t offset;
 
     PROCESS_BEGIN();
-    nullnet_set_input_callback(received);
+    forward_init();
     for (etimer_set(&timer, CLOCK_SECOND);;) {
         PROCESS_WAIT_EVENT_UNTIL(etimer_expired(&timer));
         /* Not at boot, since a node may get its identity later. */

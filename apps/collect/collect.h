@@ -18,7 +18,8 @@
 #include "net/linkaddr.h"
 
 #define SINK        1
-#define UNREACHABLE 32 /* in hops. It also ends a reading that a passing loop has caught. */
+#define UNREACHABLE 32   /* in hops */
+#define SEEKING     0x80 /* added to an advert's distance: its sender's parent does not answer */
 
 struct reading {
     uint8_t origin[2], number[2];
@@ -27,10 +28,11 @@ struct reading {
     uint8_t hops; /* that it has made */
 };
 
-/* Broadcast. */
+/* Broadcast, or sent to one neighbour that needs it. */
 struct advert {
     uint8_t distance;  /* from its sender to the sink */
     uint8_t parent[2]; /* the sender's, which must not take it for a way to the sink */
+    uint8_t load;      /* of the busiest node on that way: readings in the last two minutes or so */
 };
 
 /* Sent to the parent. */
@@ -58,14 +60,19 @@ void route_start_at_sink(void);
 /* Call it about once a second. */
 void route_tick(void);
 void route_heard(const struct advert *advert, const linkaddr_t *from);
-/* A neighbour at this distance takes this node for its parent. */
-void route_used(uint8_t childs_distance);
-void route_lose_parent(void);
+/* A neighbour at this distance takes this node for its parent. False if there may be a loop. */
+bool route_used(uint8_t childs_distance, const linkaddr_t *child);
+/* The MAC's status for a reading that was sent to the parent. */
+void route_note_sending(int status);
 
+void forward_init(void);
 /* Call it about once a second. */
 void forward_tick(void);
+/* Sends nothing for a moment, in which routes can settle. */
+void forward_rest(void);
 
-/* Prints the reading at the sink, and queues it elsewhere, unless it has been here lately. */
+/* Prints the reading at the sink, and queues it elsewhere, unless it has been here lately. It
+ * may lie in packetbuf. */
 void forward(const struct reading *reading);
 
 #endif

@@ -1,12 +1,13 @@
 /*
- * A reading stays queued until the parent acknowledges it. If only the acknowledgement is lost,
- * the reading is sent twice, so each node also remembers those that it has passed on.
+ * A reading stays queued until the parent acknowledges it, and a node that is full acknowledges
+ * none. If only the acknowledgement is lost, the reading is sent twice, so each node also remembers
+ * those that it has passed on.
  */
-#include <stddef.h>
 #include <string.h>
 
 #include "collect.h"
 #include "lib/random.h"
+#include "mk_net.h"
 #include "net/netstack.h"
 #include "net/packetbuf.h"
 #include "sys/node-id.h"
@@ -17,41 +18,56 @@
 
 /* Readings that a node holds: those that wait, and in the rest of the room the last to leave. */
 #ifndef COLLECT_CONF_READINGS
-#define COLLECT_CONF_READINGS 8
+#define COLLECT_CONF_READINGS 12
 #endif
 
-/* The parent counts as gone after this many sendings in a row, each with the MAC's own retries. */
-#define MAX_FAILURES 4
+/* Of that room, what other nodes' readings leave free for this one's own. */
+#define RESERVED ((COLLECT_CONF_READINGS + 3) / 4)
 
-_Static_assert(COLLECT_CONF_READINGS >= 1 && COLLECT_CONF_READINGS <= UINT8_MAX, "a byte counts");
+_Static_assert(COLLECT_CONF_READINGS >= 2 && COLLECT_CONF_READINGS <= UINT8_MAX,
+               "a byte counts them, and one place is kept for the node's own");
 
 /* Newest first. The first `waiting` have not left yet. */
 static struct reading readings[COLLECT_CONF_READINGS];
 static uint8_t waiting;
 
 static bool sending;
-static uint8_t failures, seconds_to_rest;
+static uint8_t seconds_to_rest;
+
+static void set_waiting(uint8_t count)
+{
+    waiting = count;
+    count = MIN(count, COLLECT_CONF_READINGS - RESERVED);
+    mk_net_set_room(COLLECT_CONF_READINGS - RESERVED - count, sizeof(struct report));
+}
+
+void forward_init(void)
+{
+    set_waiting(0);
+}
+
+void forward_rest(void)
+{
+    seconds_to_rest = 2 + random_rand() % 2;
+}
 
 static void send_oldest(void);
 
 static void sent(void *unused, int status, int transmissions)
 {
     sending = false;
+    route_note_sending(status);
     if (status == MAC_TX_OK) {
-        waiting--;
-        failures = 0;
+        set_waiting(waiting - 1);
         send_oldest();
-        return;
+    } else if (status == MAC_TX_QUEUE_FULL) {
+        seconds_to_rest = 1;
+    } else {
+        forward_rest();
     }
-    /* A full queue or a busy channel is not the parent's fault. */
-    if (status == MAC_TX_NOACK && ++failures == MAX_FAILURES) {
-        failures = 0;
-        route_lose_parent();
-    }
-    seconds_to_rest = 1 + random_rand() % (failures + 1);
 }
 
-/* Straight to the MAC, since NullNet does not tell whether a packet was acknowledged. */
+/* If the parent has no key now, this has the link layer get one. */
 static void send_oldest(void)
 {
     if (sending || seconds_to_rest > 0 || waiting == 0 || route_distance == UNREACHABLE) {
@@ -71,32 +87,49 @@ void forward_tick(void)
     send_oldest();
 }
 
-/* The sink keeps only what names a reading, and so remembers more of them. Elsewhere the hops count
- * too: one that comes back with more has been round a loop, and as the only copy it must go on. */
-static uint8_t bytes_kept(void)
+/* Whether any of the records of that size, in the room of the readings, is this one. */
+static bool remembers(const void *record, uint8_t size)
 {
-    return node_id == SINK ? offsetof(struct reading, light) : sizeof(struct reading);
-}
-
-void forward(const struct reading *reading)
-{
-    uint8_t *kept = (uint8_t *)readings, size = bytes_kept();
     for (size_t at = 0; at + size <= sizeof readings; at += size) {
-        if (memcmp(kept + at, reading, size) == 0) {
-            return;
+        if (memcmp((uint8_t *)readings + at, record, size) == 0) {
+            return true;
         }
     }
-    if (waiting == COLLECT_CONF_READINGS || reading->hops >= UNREACHABLE) {
-        LOG_WARN("dropped a reading of node %u\n", get(reading->origin));
-        return;
-    }
-    memmove(kept + size, kept, sizeof readings - size);
-    memcpy(kept, reading, size);
-    if (node_id == SINK) {
+    return false;
+}
+
+static void remember(const void *record, uint8_t size)
+{
+    memmove((uint8_t *)readings + size, readings, sizeof readings - size);
+    memcpy(readings, record, size);
+}
+
+/* The sink keeps three bytes of each, and so remembers more. Nodes whose ids share their low byte
+ * are told apart by numbers that then lie far apart. */
+static void print_once(const struct reading *reading)
+{
+    uint8_t name[] = {reading->origin[1], reading->number[1] + 37 * reading->origin[0],
+                      reading->tag};
+    if (!remembers(name, sizeof name)) {
+        remember(name, sizeof name);
         LOG_INFO("reading node=%u number=%u light=%u hops=%u\n", get(reading->origin),
                  get(reading->number), get(reading->light), reading->hops);
+    }
+}
+
+/* One that comes back with more hops has been round a loop, and as the only copy it must go on.
+ * Only the node's own can find no room. */
+void forward(const struct reading *reading)
+{
+    if (node_id == SINK) {
+        print_once(reading);
+    } else if (remembers(reading, sizeof *reading)) {
+        return;
+    } else if (waiting == COLLECT_CONF_READINGS || reading->hops == UINT8_MAX) {
+        LOG_WARN("dropped a reading of node %u\n", get(reading->origin));
     } else {
-        waiting++;
+        remember(reading, sizeof *reading);
+        set_waiting(waiting + 1);
         send_oldest();
     }
 }

@@ -1,4 +1,5 @@
 /* collect uses few of the system's buffers, and gives the rest to the stack. */
+#define NETSTACK_CONF_NETWORK collect_driver /* in place of NullNet */
 #ifndef PROCESS_CONF_NUMEVENTS
 #define PROCESS_CONF_NUMEVENTS 2
 #endif
@@ -6,7 +7,7 @@
 #define PACKETBUF_CONF_SIZE 120 /* the link layer's longest frame */
 #endif
 #ifndef CSMA_CONF_QUEUE_BYTES
-#define CSMA_CONF_QUEUE_BYTES (PACKETBUF_CONF_SIZE + 6) /* readings wait in collect's own queue */
+#define CSMA_CONF_QUEUE_BYTES 126 /* one frame: readings wait in collect's own queue */
 #endif
 #ifndef SERIAL_LINE_CONF_BUFSIZE
 #define SERIAL_LINE_CONF_BUFSIZE 48 /* the longest line of a revocation */
