@@ -20,8 +20,12 @@
 #define ALL_PERIODS  4
 #define PEER_BURST   6
 #define PEER_PERIODS 16
-#define OLD_BURST    3
+#define OLD_BURST    (3 + OLD_KEPT)
 #define OLD_PERIODS  64
+
+/* Only a resumption may have the last of the older epochs' ration. A revoked node asks for full
+ * handshakes, and must not keep an evicted neighbour from coming back for the list. */
+#define OLD_KEPT 1
 
 /* Resumptions: how many may come at once, and how many more in each period. */
 #define RESUMPTION_BURST      64
@@ -160,7 +164,8 @@ bool mk_rations_spend_write(mk_link *link)
 bool mk_rations_allow_handshake(const mk_link *link, const mk_link_slot *peer, uint16_t epoch,
                                 bool resumes)
 {
-    if (epoch != mk_admission_epoch(link) && !link->rations.old_handshakes)
+    if (epoch != mk_admission_epoch(link) &&
+        link->rations.old_handshakes <= (resumes ? 0 : OLD_KEPT))
         return false;
     if (resumes)
         return link->rations.resumptions && peer->resumptions < PEER_RESUMPTION_BURST;
