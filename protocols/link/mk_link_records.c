@@ -181,15 +181,16 @@ mk_status mk_records_write(mk_link *link)
 {
     const mk_store *store = link->config->store;
     mk_records_job *job = mk_records_job_of(link);
-    mk_status status = mk_store_put(store, offset_of(link, job->index), job->record.address,
-                                    sizeof job->record, &job->position);
+    const uint8_t *bytes = (const uint8_t *)&job->record;
+    mk_status status =
+        mk_store_put(store, offset_of(link, job->index), bytes, sizeof job->record, &job->position);
 
     if (status == MK_AGAIN)
         return status;
     /* A worn byte must not keep the rest of the old secret in the store. */
     if (status != MK_OK && job->position < sizeof job->record) {
         store->write(store->user, offset_of(link, job->index) + job->position,
-                     job->record.address[job->position]);
+                     bytes[job->position]);
         job->position++;
         return MK_AGAIN;
     }
