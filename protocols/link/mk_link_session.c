@@ -233,28 +233,38 @@ static void go_on(mk_link *link, mk_agreement_progress progress)
     }
 }
 
-/* Not inlined, as install_key. */
-__attribute__((noinline)) static void conclude(mk_link *link)
+static void conclude(mk_link *link)
 {
-    const MK_ROM mk_agreement *agreement = agreement_of(link);
     mk_link_slot *peer = link->session.peer;
-    uint16_t serial = agreement->serial(link);
-    uint8_t secret[MK_LINK_KEY_SIZE];
-    bool remembers = false;
 
     if (mk_keying_conclude(link, peer)) {
         link->session.state = MK_SESSION_ANNOUNCING;
         report(link, MK_LINK_NEIGHBOUR_KEYED, MK_LINK_OK);
         mk_eviction_make_room(link, peer);
-        if (!link->session.resumes)
-            remembers =
-                link->records.count && agreement->derive(link, MK_EDHOC_LABEL_RESUMPTION, NULL, 0,
-                                                         secret, sizeof secret) == MK_OK;
-        else if (mk_resumption_age(link) >= MK_KEYS_ERAS)
-            mk_neighbour_age(peer);
+        if (link->session.resumes) {
+            if (mk_resumption_age(link) >= MK_KEYS_ERAS)
+                mk_neighbour_age(peer);
+        } else if (link->records.count) {
+            link->session.state = MK_SESSION_REMEMBERING;
+            return;
+        }
     }
     end(link);
-    if (remembers)
+}
+
+/* A step of its own, since the application's export may have filled the last one. Not inlined, as
+ * install_key. */
+__attribute__((noinline)) static void remember(mk_link *link)
+{
+    const MK_ROM mk_agreement *agreement = agreement_of(link);
+    const mk_link_slot *peer = link->session.peer;
+    uint16_t serial = agreement->serial(link);
+    uint8_t secret[MK_LINK_KEY_SIZE];
+    mk_status status =
+        agreement->derive(link, MK_EDHOC_LABEL_RESUMPTION, NULL, 0, secret, sizeof secret);
+
+    end(link);
+    if (status == MK_OK)
         mk_records_remember(link, peer->address, serial, secret);
     mk_wipe(secret, sizeof secret);
 }
@@ -263,13 +273,15 @@ bool mk_session_can_step(const mk_link *link)
 {
     if (is_in(link, MK_SESSION_CONFIRMING))
         return mk_hello_is_settled(link, link->session.peer);
-    return is_in(link, MK_SESSION_ARRIVED) || is_in(link, MK_SESSION_COMPUTING);
+    return link->session.state >= MK_SESSION_ARRIVED;
 }
 
 void mk_session_step(mk_link *link)
 {
     if (is_in(link, MK_SESSION_CONFIRMING))
         conclude(link);
+    else if (is_in(link, MK_SESSION_REMEMBERING))
+        remember(link);
     else
         go_on(link, compute(link));
 }

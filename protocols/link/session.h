@@ -17,7 +17,8 @@
  *   CONFIRMING  hellos try the installed key        they are settled: confirmed  ANNOUNCING
  *                                                   they are settled: not so     IDLE
  *   ANNOUNCING  the application hears of the key,   its callback returns         IDLE
- *               and may export others
+ *               and may export others               or, with a secret to store   REMEMBERING
+ *   REMEMBERING that secret is yet to be derived    a step                       IDLE
  */
 #ifndef MK_LINK_SESSION_H
 #define MK_LINK_SESSION_H
@@ -31,7 +32,8 @@ enum {
     MK_SESSION_ARRIVED,
     MK_SESSION_COMPUTING,
     MK_SESSION_CONFIRMING,
-    MK_SESSION_ANNOUNCING
+    MK_SESSION_ANNOUNCING,
+    MK_SESSION_REMEMBERING
 };
 
 /* Needs a free workspace, room for the keys, and rations that allow it. `packet` is the request
