@@ -18,18 +18,34 @@ MANUAL = (toolchain.ROOT / "docs/guide/library.md").read_text()
 
 
 @pytest.fixture(scope="module")
-def work(tmp_path_factory):
+def installed(tmp_path_factory):
     work = tmp_path_factory.mktemp("work")
     folder.create(work / "ca")
     with folder.editing(work / "ca") as authority:
         authority.provision([Request(node) for node in (1, 2, 3)])
     settings = "TARGET=micaz", f"PREFIX={work / 'micaz'}", f"CA={work / 'ca'}"
     toolchain.make("the library", "install", *settings)
-    for source in (*toolchain.ROOT.glob("examples/b*"), Path(__file__).with_name("board.c")):
+    return work
+
+
+def built(work, examples):
+    for source in (*examples.glob("b*"), Path(__file__).with_name("board.c")):
         shutil.copy(source, work)
     (command,) = re.findall(r"^avr-gcc .*bare_node\.c(?:.*\\\n)*.*", MANUAL, re.MULTILINE)
     subprocess.run(f"{command} -Wall -Wextra -Werror", shell=True, cwd=work, check=True)
     return work
+
+
+@pytest.fixture(scope="module")
+def work(installed):
+    return built(installed, toolchain.ROOT / "examples")
+
+
+@pytest.fixture(scope="module")
+def released(installed, tmp_path_factory):
+    """The example as the first release had it, unchanged, with today's library."""
+    work = shutil.copytree(installed, tmp_path_factory.mktemp("released") / "work")
+    return built(work, Path(__file__).with_name("release"))
 
 
 def converse(nodes, until):
@@ -50,7 +66,9 @@ def converse(nodes, until):
     return said
 
 
-def test_two_nodes_greet_and_one_catches_up_on_revocations(work):
+@pytest.mark.parametrize("example", ["work", "released"])
+def test_two_nodes_greet_one_catches_up_on_revocations_and_a_reboot_resumes(request, example):
+    work = request.getfixturevalue(example)
     authority = folder.open_authority(work / "ca")
     behind = authority.image(1)
     authority.revoke([3])
@@ -58,6 +76,11 @@ def test_two_nodes_greet_and_one_catches_up_on_revocations(work):
     head = authority.revocations()[:40]
     said = converse(nodes, lambda said: all(said) and head in nodes[0].eeprom[lists.AREA_AT :])
     assert said == (["hello"], ["hello"])
+    converse(nodes, lambda _, end=nodes[0].time + 5: nodes[0].time > end)
+    nodes[0].reboot()
+    start = nodes[0].time
+    assert converse(nodes, all) == (["hello"], ["hello"])
+    assert nodes[0].time - start < 9, "a full handshake takes longer"
     assert max(node.peak_ram for node in nodes) < 4096
 
 

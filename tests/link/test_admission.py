@@ -6,7 +6,7 @@ import pytest
 
 from support import link_wire as wire
 from support.link_admission import accepted, answers, fail_a_handshake, only_from
-from support.link_network import AUTH, CERTIFICATE, KID, NO_KEY, OK, Network, trust_at
+from support.link_network import AUTH, CERTIFICATE, KID, NO_KEY, OK, Network, Node, trust_at
 from support.link_wire import Packet
 from support.targets import KINDS
 
@@ -101,14 +101,17 @@ def test_a_challenge_costs_no_state():
 
 
 def recorded_exchanges():
-    """Node 1 has been initiator and responder. Gives all that it was sent."""
+    """Node 1 has been initiator and responder, in full and resuming. Gives all that it was sent."""
     network = Network().populate([(1, 2)])
     for initiator in 1, 2:
         only_from(network, initiator)
-        network.nodes[initiator].boot()
-        network.converge(20)
+        for boot in Node.forget, Node.boot:
+            boot(network.nodes[initiator])
+            network.converge(20)
+            network.run(2)
     network.tamper = lambda packet: packet
-    assert {event.initiator for event in network.nodes[1].events if event.kind == "end"} == {0, 1}
+    ends = [event for event in network.nodes[1].events if event.kind == "end"]
+    assert len({(event.initiator, event.resumed) for event in ends}) == 4
     return network, [packet.frame() for packet in unsecured_from(network, 2)]
 
 
@@ -217,17 +220,18 @@ def test_replays_evict_no_node_that_has_answered():
     network.run(0.5)
     (offer,) = network.packets(lambda p: p.type == wire.OFFER)
     node.receive(Packet(2, 1, wire.NOTICE, offer.id, wire.BUSY, 16).frame())
-    since, draw = network.now, random.Random(1)
+    since, first, draw = network.now, len(network.sent), random.Random(1)
     flood(network, [node], 25, lambda: draw.choice([stale_offers, stale_beacons])(draw))
-    offers = network.packets(lambda p: p.type == wire.OFFER, since + 1)
-    assert offers[0].destination == 2
+    again = [time for time, p in network.sent[first:] if p[1:3] == (2, wire.OFFER)]
+    assert again and again[0] >= since + 16_000, "it kept its slot, and the wait that it asked for"
 
 
 def test_a_member_that_keeps_rebooting_is_rationed():
+    """It has lost its stored secret each time. test_resumption.py has one that keeps it."""
     network = Network().populate([(1, 2)])
     for _ in range(180):
         network.run(20)
-        network.nodes[2].boot()
+        network.nodes[2].forget()
     assert 6 < network.nodes[1].count("start") <= 6 + 3600 // 262 + 1
     network.converge(400)
 

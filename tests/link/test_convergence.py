@@ -72,7 +72,7 @@ def test_crossed_offers_give_one_handshake():
         network.nodes[offer.destination].receive(offer.frame())
     network.run(0.1)
     assert network.is_keyed(1, 2) and low.events[2].initiator
-    assert not network.packets(lambda p: p.type == wire.NOTICE and p.number != wire.DONE)
+    assert not network.packets(lambda p: p.type == wire.NOTICE)
     assert_no_waste(network)
 
 
@@ -86,7 +86,7 @@ def test_a_grid_keys_quickly_without_waste(seconds, credentials):
 
 
 def test_a_large_grid_is_no_slower():
-    network = Network(seconds=MICAZ).populate(grid(10))
+    network = Network(seconds=MICAZ, kind="quick").populate(grid(10))
     network.converge(6 + 7 * 2 * MICAZ)
     assert len(network.edges) == 180
     assert_no_waste(network)
@@ -115,13 +115,13 @@ def test_an_idle_network_sends_only_slow_beacons_and_signs_of_life():
     network.run(3600)
     idle = network.packets(lambda p: p.source == 1, since=600_000)
     beacons = [packet for packet in idle if not isinstance(packet, Secured)]
-    assert set(beacons) == {wire.Packet(1, None, wire.BEACON)}
+    assert {(packet.type, packet.detail & wire.SOLICIT) for packet in beacons} == {(wire.BEACON, 0)}
     assert 3600 // 128 <= len(beacons) <= 3600 // 64 + 1
     assert 3600 // 600 <= len(idle) - len(beacons) <= 3600 // 120
 
 
 def test_a_latecomer_is_keyed_at_once_after_the_clock_has_run_half_round():
-    network = Network()
+    network = Network(kind="quick")
     network.edges = [(1, 2)]
     network.add(1)
     network.run(2**31 // 1000 + 1000)

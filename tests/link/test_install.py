@@ -6,37 +6,23 @@ import shutil
 import pytest
 
 from motekey.common import toolchain
-from motekey.emulator import Event, Mote
-from support.installed import GREETINGS, MANUAL, shell
+from support.installed import GREETINGS, TWO_NODES, build_as_the_manual_says, shell
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """A user's folder: the example, and the library for each target."""
+    """A user's folder: the library for each target."""
     folder = tmp_path_factory.mktemp("outside")
-    shutil.copy(toolchain.ROOT / "examples" / "two_nodes.c", folder)
     for target in ("host", "micaz"):
         toolchain.make("the library", "install", f"TARGET={target}", f"PREFIX={folder / target}")
     return folder
 
 
-def build_as_the_manual_says(compiler, folder):
-    (command,) = re.findall(rf"^{compiler} .*two_nodes\.c(?:.*\\\n)*.*", MANUAL, re.MULTILINE)
-    shell(f"{command} -Wall -Wextra", folder)
-
-
-def test_the_example_keys_a_link_on_the_host(folder):
+@pytest.mark.parametrize("source", TWO_NODES, ids=["today's", "the release's"])
+def test_the_example_keys_a_link_on_the_host(folder, source):
+    shutil.copy(source, folder)
     build_as_the_manual_says("cc", folder)
     assert sorted(shell("./two_nodes", folder).splitlines()) == GREETINGS
-
-
-def test_the_example_keys_a_link_on_the_atmega128(folder):
-    build_as_the_manual_says("avr-gcc", folder)
-    mote, console = Mote(folder / "two_nodes.elf"), b""
-    while console.count(b"\n") < len(GREETINGS):
-        assert mote.run(120, Event.LINE), console
-        console += mote.serial_read()
-    assert sorted(console.decode().splitlines()) == GREETINGS
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,9 @@ import pytest
 from motekey.formats.identity import address_of
 from support import edhoc_model
 from support import link_wire as wire
-from support.link_network import OK, Network
+from support.link_network import CERTIFICATE, OK, Network
+from support.link_resumption import SECRET, Record, records
+from support.link_secured import OWN_INDEX, hello, indexed
 from support.link_wire import Packet
 from support.targets import KINDS
 
@@ -50,6 +52,13 @@ class ModelPeer:
         key = self.edhoc.export(LINK_KEY_LABEL, address_of(initiator) + address_of(responder), 16)
         assert self.node.key(2) == key
         assert self.node.receive(wire.secure(key, 2, 1, 0, b"in")) == (OK, (2, b"in"))
+        self.node.receive(
+            indexed(key, OWN_INDEX, 2, 1, 1, hello(bytes(range(16)), 1, 0, answers=1))
+        )
+        self.network.run(1)
+        serial, secret = self.network.credentials == CERTIFICATE, self.edhoc.export(SECRET, b"", 16)
+        assert records(self.node.eeprom) == {2: Record(2, serial, 0xFF, 0, secret)}
+        assert self.node.exported[2] == self.edhoc.export(32768, b"test", 20)
 
 
 @pytest.fixture(params=KINDS)
@@ -59,9 +68,9 @@ def peer(request, credentials):
 
 def test_as_responder(peer):
     (challenge,) = peer.send(Packet(2, 1, wire.OFFER, 0x1234))
-    assert challenge == Packet(1, 2, wire.CHALLENGE, 0x1234, value=challenge.value)
+    assert challenge[:6] == (1, 2, wire.CHALLENGE, 0x1234, 0, wire.NEEDS)
     answers = peer.send(Packet(2, 1, wire.OFFER, 0x1234, value=challenge.value))
-    assert answers == [Packet(1, 2, wire.REQUEST, 0x1234, 1, value=1)]
+    assert answers == [Packet(1, 2, wire.REQUEST, 0x1234, 1, value=1, part=challenge.part)]
     second = peer.message(2, *wire.fragments(2, 1, 0x1234, 1, peer.edhoc.message_1()))
     assert peer.node.key(2) is None
     fourth = peer.message(4, *wire.fragments(2, 1, 0x1234, 3, peer.edhoc.message_3(second)))
@@ -71,7 +80,7 @@ def test_as_responder(peer):
 
 def test_as_initiator(peer):
     (offer,) = peer.send(Packet(2, None, wire.BEACON))
-    assert offer == Packet(1, 2, wire.OFFER, offer.id)
+    assert offer == Packet(1, 2, wire.OFFER, offer.id, detail=wire.NEEDS, part=offer.part)
     assert peer.send(Packet(2, 1, wire.CHALLENGE, offer.id, value=7)) == [offer._replace(value=7)]
     first = peer.message(1, Packet(2, 1, wire.REQUEST, offer.id, 1, value=1))
     third = peer.message(3, *wire.fragments(2, 1, offer.id, 2, peer.edhoc.message_2(first)))

@@ -5,8 +5,8 @@ from itertools import pairwise
 import pytest
 
 from support import link_wire as wire
-from support.link_network import AUTH, MAX_PAYLOAD, NO_KEY, OK, REPLAY, Network
-from support.link_secured import is_hello, keyed_pair, lose, lose_nothing
+from support.link_network import AUTH, IN_RAM, MAX_PAYLOAD, NO_KEY, OK, PARKED, REPLAY, Network
+from support.link_secured import is_hello, keyed_pair, lose, lose_nothing, opened
 from support.targets import KINDS
 
 SHORT = (384, 0)
@@ -36,9 +36,11 @@ def test_keys_are_replaced_by_age_while_data_flows(credentials):
 def test_a_key_lasts_a_day_unless_configured():
     network, node, _ = keyed_pair()
     first = node.broadcast_key()
-    network.run(23 * 3600)
-    assert node.count("start") == 1 and node.broadcast_key() == first
-    network.run(3600 + 30)
+    network.run(18 * 3600)  # the first era is a part of one, and the last is for the announcement
+    assert node.broadcast_key() == first
+    network.run(3 * 3600)
+    assert node.count("start") == 1
+    network.run(3 * 3600 + 30)
     assert node.broadcast_key()[0] != first[0] and network.is_keyed(1, 2)
     assert node.count("keyed") == 2 and not node.count("lost")
 
@@ -123,15 +125,17 @@ def test_a_spent_key_is_dropped_and_the_application_is_told():
 
 
 @pytest.mark.parametrize(("configured", "seconds"), [(0, 600), (64, 64), (65535, 4000)])
-def test_a_neighbour_that_leaves_is_lost_and_its_keys_are_wiped(configured, seconds):
-    network, node, peer = keyed_pair(lifetimes=(0, configured))
+@pytest.mark.parametrize("store", [PARKED, IN_RAM])
+def test_a_neighbour_that_leaves_is_lost_and_its_keys_are_wiped(configured, seconds, store):
+    network, node, peer = keyed_pair(lifetimes=(0, configured), store=store)
     assert node.receive(peer.seal(1, b"farewell"))[0] == OK
-    peer.on = False
+    peer.on, keys = False, (node.key(2), node.broadcast_key(2)[0])
     network.run(seconds)
     assert node.is_keyed(2)
     network.run(32)
     assert node.causes("lost") == [(2, "timeout")] and node.counters()["lost"] == 1
     assert node.key(2) is None and node.broadcast_key(2) is None
+    assert not any(key in node.ram for key in keys)
     assert node.seal(2, b"anyone?") == node.seal(None, b"anyone?") == NO_KEY
     network.run(1000)
     forgotten = network.now
@@ -167,17 +171,38 @@ def test_a_busy_link_needs_no_hellos():
     assert not network.packets(is_hello, since=start)
 
 
-def test_a_full_table_refuses_newcomers_until_a_neighbour_leaves():
-    network = Network()
-    network.edges = [(1, 2), (1, 3)]
-    hub, first = network.add(1, slots=1), network.add(2)
-    network.converge(30, [(1, 2)])
-    network.add(3)
-    network.run(1000)
-    assert set(hub.causes("refused")) == {(3, "table-full")}
-    assert hub.count("start") == 1 and network.is_keyed(1, 2)
-    first.on = False
-    network.converge(650 + 200, [(1, 3)])
+def test_the_links_that_share_a_counter_all_get_new_keys_before_it_ends():
+    network = Network(seconds=6).populate([(1, 2), (1, 3), (1, 4)])
+    network.converge(120)
+    hub, used = network.nodes[1], set()
+    for _ in range(3):  # each of the two counters, and the first again
+        old = {hub.key(peer) for peer in (2, 3, 4)}
+        hub.set_send_counter(2, 0xFF000000 - 30)
+        for _ in range(150):
+            for peer in map(network.nodes.get, (2, 3, 4)):
+                frame = hub.seal(peer.id, b"data")
+                assert peer.receive(frame) == (OK, (1, b"data"))
+                key = next(key for key in {hub.key(peer.id), *old} if opened(key, frame))
+                assert (key, frame[22:26]) not in used
+                used.add((key, frame[22:26]))
+            network.run(1)
+        assert not old & {hub.key(peer) for peer in (2, 3, 4)} and not hub.count("lost")
+        assert int.from_bytes(frame[22:26], "little") < 500
+
+
+def test_a_neighbour_that_will_not_rekey_loses_only_its_own_link_at_the_counters_end():
+    network = Network().populate([(1, 2), (1, 3)])
+    network.converge(60)
+    hub, willing, _ = network.nodes.values()
+    lose(network, lambda p: p.type and 3 in p[:2])
+    hub.set_send_counter(3, 0xFF000000)
+    network.run(60)
+    hub.set_send_counter(3, 2**32 - 2)
+    assert hub.seal(3, b"last")[22:26] == b"\xfe\xff\xff\xff"
+    assert hub.seal(3, b"one more") == NO_KEY
+    network.run(17)
+    assert hub.causes("lost") == [(3, "key-spent")]
+    assert willing.receive(hub.seal(2, b"on")) == (OK, (1, b"on"))
 
 
 def test_a_reboot_is_noticed_without_beacons_or_data():

@@ -3,7 +3,7 @@
 import pytest
 
 from support import link_wire as wire
-from support.link_network import AUTH, CERTIFICATE, KID, OK, Network
+from support.link_network import AUTH, CERTIFICATE, KID, OK, Network, Node
 from support.link_secured import lose, lose_nothing
 
 FRAGMENTS = {CERTIFICATE: (1, 4, 3, 1), KID: (1, 2, 1, 1)}  # of each message
@@ -74,14 +74,15 @@ def test_a_reboot_at_any_message_is_survived(message, who):
     assert other.count("start") == other.count("end")
 
 
-def test_the_old_key_works_until_the_new_handshake_is_authenticated():
+@pytest.mark.parametrize(("boot", "message"), [(Node.forget, 3), (Node.boot, 10)])
+def test_the_old_key_works_until_the_new_handshake_is_authenticated(boot, message):
     network = Network().populate([(1, 2)])
     network.run(1000)
     steady, rebooted = network.nodes.values()
     old = steady.key(2)
     frames = [rebooted.seal(1, bytes([n])) for n in range(2)]
-    rebooted.boot()
-    lost = lose(network, lambda p: p.carries(3), 1)
+    boot(rebooted)
+    lost = lose(network, lambda p: p.carries(message), 1)
     network.run(5, until=lambda: lost)
     assert steady.key(2) == old and steady.receive(frames[0]) == (OK, (2, b"\0"))
 

@@ -114,14 +114,16 @@ def test_more_strangers_than_slots_neither_drain_a_node_nor_keep_a_friend_out(se
 
 
 def test_a_full_table_keeps_its_keys_and_costs_no_curve_work():
-    network = Network().populate([(1, 2), (1, 3), (1, 4)], slots=2)
-    network.run(3600)
-    keyed = [peer for peer in (2, 3, 4) if network.is_keyed(1, peer)]
-    assert len(keyed) == 2 and network.nodes[1].count("start") == 2
-    tries = network.packets(lambda p: p.type == wire.OFFER and not p.value, since=60_000)
-    assert len(tries) <= 3600 // 120
-    network.nodes[keyed[0]].boot()
-    network.converge(6, [(1, keyed[0])])
+    """Nodes 4 and 5 have links of their own, and so can do without node 1."""
+    network = Network()
+    network.populate([(1, 2), (1, 3)], slots=2).converge(20)
+    network.populate([(4, 5)], slots=1).converge(20)
+    network.edges += [(1, 4), (1, 5)]
+    network.run(400)  # after that they see that they are in two parts
+    assert network.nodes[1].keyings() == ["full"] * 2 and not network.nodes[1].count("lost")
+    assert not network.packets(lambda p: p.type == wire.OFFER, since=60_000)
+    network.nodes[2].boot()
+    network.converge(6, [(1, 2)])
 
 
 def test_nodes_that_never_answer_lose_their_slots():
@@ -176,7 +178,7 @@ def test_malformed_packets_are_refused(kind):
     frames = [
         *(good.frame()[:length] for length in range(len(good.frame()))),
         good.frame() + b"\0",
-        good.frame(version=2),
+        good.frame(version=1),
         *(good._replace(detail=index).frame() for index in (0, 2, 8, 255)),
         *(good._replace(type=kind).frame() for kind in (0, 1, 7)),
         good._replace(destination=None).frame(),

@@ -15,6 +15,7 @@ from motekey.common.errors import MotekeyError
 from support import mbedtls
 from support.avr_user import GC, STAND_INS, installed, link, must, symbols, write_constants
 from support.cofactor_curves import OPF_EDWARDS, OPF_MONTGOMERY
+from support.installed import GREETINGS, TWO_NODES, build_as_the_manual_says
 from support.ted127 import TED127
 
 HERE = Path(__file__).parent
@@ -193,6 +194,15 @@ def handshake(emulator, folder, part, library, size, flags=""):
 
 def test_a_handshake_beside_60000_bytes_of_constants(emulator, tmp_path):
     handshake(emulator, tmp_path, "atmega2560", "-Os", 60_000)
+
+
+@pytest.mark.parametrize("source", TWO_NODES, ids=["today's", "the release's"])
+def test_the_example_as_the_manual_builds_it(emulator, tmp_path, source):
+    (tmp_path / "two_nodes.c").symlink_to(source)
+    (tmp_path / "mega").symlink_to(installed("atmega2560", "-Os"))
+    build_as_the_manual_says("avr-gcc", tmp_path)
+    (tmp_path / "two_nodes.elf").rename(tmp_path / "user.elf")
+    assert sorted(execute(emulator, tmp_path, "atmega2560")[2].splitlines()) == GREETINGS
 
 
 def test_a_program_with_short_enums(emulator, tmp_path):

@@ -67,7 +67,7 @@ def test_no_changed_byte_passes_or_reaches_the_eeprom():
     for at in range(len(data)):
         assert node.deliver(flipped(data, at) + bytes(2)) in (SIGNATURE, REPLAY), at
     assert node.deliver(data[:-1]) == STATE
-    assert (node.writes, node.number) == (0, 0)
+    assert (node.list_writes, node.number) == (0, 0)
     assert node.deliver(data) == OK
 
 
@@ -86,7 +86,7 @@ def test_foreign_old_and_replayed_lists_change_nothing():
     assert node.steps == steps
     assert node.deliver(bundle(foreign)) == SIGNATURE
     assert node.deliver(old[:2] + b"\x00\x09" + old[4:]) == SIGNATURE
-    assert (node.writes, node.number, node.revokes(2)) == (0, 2, True)
+    assert (node.list_writes, node.number, node.revokes(2)) == (0, 2, True)
 
 
 def test_a_list_that_is_too_long_is_refused_by_the_encoder_and_by_the_node(monkeypatch):
@@ -112,7 +112,7 @@ def test_the_port_takes_no_key_in_clear_or_masked_for_another_node():
     node.set_faults()
     assert node.deliver_as_is(data) == SIGNATURE
     assert node.deliver_as_is(masked(data, network.nodes[2].private_key)) == SIGNATURE
-    assert (node.writes, node.number) == (0, 0) and node.deliver(data) == OK
+    assert (node.list_writes, node.number) == (0, 0) and node.deliver(data) == OK
 
 
 def forked(network, serials, epoch, oldest):
@@ -185,7 +185,7 @@ def test_lying_neighbours_cost_no_wear_and_little_work_and_cannot_block_a_list(l
 
     steps = victim.steps
     endure(3600)
-    assert (victim.writes, victim.number) == (0, 0)
+    assert (victim.list_writes, victim.number) == (0, 0)
     before = sink.steps
     assert sink.deliver(data) == OK
     # One try for each liar, four in the first rests, and then one in 256 s.
@@ -218,4 +218,4 @@ def test_arbitrary_packets_from_a_neighbour_change_nothing():
         size = chance.choice([1, 2, 3, 54, 54, 70, 85])
         network.nodes[2].say(1, (head + chance.randbytes(83))[:size])
         network.run(0.1)
-    assert (victim.writes, victim.number) == (0, 1) and network.is_keyed(1, 2)
+    assert (victim.list_writes, victim.number) == (0, 1) and network.is_keyed(1, 2)

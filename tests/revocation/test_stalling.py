@@ -9,7 +9,7 @@ from support.link_secured import is_hello
 from support.link_wire import FRAGMENT, REQUEST
 
 # Asks for an answer, and acknowledges no broadcast key.
-HELLO = bytes([1, 1, 0, 1]) + bytes(20)
+HELLO = bytes([1, 1, 0, 1]) + bytes(26)
 
 
 def stalled(edges):
@@ -21,7 +21,7 @@ def stalled(edges):
         network.flash(edge[1]).boot()
         network.converge(600)
     liar = network.nodes[2]
-    liar.boot()
+    liar.forget()
     network.run(600, until=lambda: liar.outcomes() == ["ok", "ok"])
     liar.on = False
     network.authority.revoke([2])
@@ -32,7 +32,7 @@ def one_frame_a_turn(victim, hostile):
     """Drives the link as a MAC with room for one frame does, each after a hostile frame."""
 
     def turn(steps):
-        if victim.writes:  # only a list that has arrived whole, and been verified, is written
+        if victim.list_writes:  # only a list that has arrived whole, and been verified, is written
             return usual_turn(steps)
         heard, frame = bytearray(hostile()), bytearray(120)
         victim._call("mk_link_receive", heard, len(heard), victim._now(), victim._data)
@@ -69,7 +69,7 @@ def test_a_hello_for_every_frame_that_the_radio_can_send_does_not_either(confirm
 
     one_frame_a_turn(victim, lambda: liar.sealed_own(1, HELLO))
     assert network.nodes[3].deliver(bundle(network.authority)) == OK
-    network.run(120, until=lambda: victim.writes)
+    network.run(120, until=lambda: victim.list_writes)
 
 
 @pytest.mark.parametrize("holder", [3, 1], ids=["from a neighbour", "at the port"])
@@ -77,7 +77,7 @@ def test_nor_does_a_request_for_every_frame(holder):
     network = Network([(1, 2), (1, 3)])
     network.converge(600)
     victim, liar, _ = network.nodes.values()
-    liar.boot()
+    liar.forget()
     since = network.now
 
     def message_2(packet):
@@ -122,7 +122,7 @@ def test_a_handshake_whose_peer_is_always_working_does_not_hold_the_list_up(at_t
     network = Network([(1, 2), (2, 3)], seconds=2)
     network.converge(120)
     victim, slow = network.nodes[2], network.nodes[3]
-    slow.boot()
+    slow.forget()
     network.run(60, until=lambda: slow.count("start") == 2)
     slow.computing_until = network.now + 170_000
     if at_the_port:
@@ -138,7 +138,7 @@ def test_a_list_lets_a_handshake_at_a_micazs_speed_finish():
     network = Network([(1, 2), (2, 3)], seconds=6.5)
     network.converge(120)
     busy, peer = network.nodes[2], network.nodes[3]
-    peer.boot()
+    peer.forget()
     network.run(60, until=lambda: peer.count("start") == 2)
     network.revoke(4)
     network.spread(40, 2)

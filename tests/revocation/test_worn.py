@@ -48,7 +48,7 @@ def test_with_no_slot_left_the_link_still_ends_and_only_the_others_are_keyed_aga
         network.nodes[neighbour].boot()
     network.run(3600)
     assert network.is_keyed(1, 2) and network.nodes[1].count("keyed") == 2
-    assert not node.is_keyed(3) and node.writes == 3
+    assert not node.is_keyed(3) and node.list_writes == 3
     assert network.nodes[1].receive(node.seal(None, b"heard")) == (OK, (2, b"heard"))
     network.revoke(4)
     network.run(30)
@@ -61,5 +61,5 @@ def test_a_sink_that_cannot_store_the_list_says_so_and_keeps_the_old_one():
     network.revoke_serials([901])
     node.set_faults(worn_at=2600, worn_len=1200)
     for _ in range(2):
-        assert node.deliver(bundle(network.authority)) == SPACE and node.writes == 2
+        assert node.deliver(bundle(network.authority)) == SPACE and node.list_writes == 2
     assert node.boot() == OK and node.number == 1 and node.revokes(900)

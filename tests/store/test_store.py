@@ -13,6 +13,7 @@ from motekey.authority import simulation
 from motekey.common.errors import MotekeyError
 from motekey.formats import identity
 from support import mbedtls
+from support.link_resumption import era_at
 
 SHIMS = [Path(__file__).with_name("shim.c")]
 OK, AGAIN, STATE, UNSUPPORTED, FORMAT, CREDENTIAL, NO_KEY, NO_SEED = 0, 1, -2, -4, -9, -10, -12, -13
@@ -113,6 +114,16 @@ def test_version_1_opens_with_a_certificate(target):
     store = Store(target, VERSION_1_CERTIFIED)
     assert store.identity() == (b"address!", 0xABCD, 0, 2, b"private", b"", b"certificate")
     assert store.network_keys() == (b"\x04authority", b"\x01\x02an admission key")
+
+
+@pytest.mark.parametrize("image", [VERSION_1, VERSION_1_CERTIFIED], ids=["kids", "certified"])
+def test_what_the_link_keeps_in_the_free_bytes_of_version_1_changes_no_reading(target, image):
+    def read(store):
+        return store.identity(), store.network_keys(), store.peer(b"\x07", 1), store.boot()
+
+    free = era_at(image.ljust(SIZE, b"\xff"))
+    used = image.ljust(free, b"\xff")[:free] + bytes(at % 5 for at in range(free, SIZE))
+    assert read(Store(target, used)) == read(Store(target, image))
 
 
 def test_the_node_reads_what_an_authority_wrote(target):

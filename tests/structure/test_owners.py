@@ -14,7 +14,7 @@ from motekey.common.toolchain import ROOT
 HEADER = (ROOT / "protocols/include/motekey/link_state.h").read_text()
 STRUCT = re.compile(r"^struct (mk_link\w*) \{\n(.*?)^\};", re.M | re.S)
 MEMBER = re.compile(
-    r"^ +(?P<type>\w[^;\n]*?[ *])(?P<name>\w+(\[\w+\])?); */\* (?P<owners>[\w, ]+)", re.M
+    r"^ +(?P<type>\w[^;\n]*?[ *])(?P<name>\w+(\[\w+\])?( : \d+)?); */\* (?P<owners>[\w, ]+)", re.M
 )
 SOURCES = sorted(
     path for name in ("link", "revocation") for path in (ROOT / "protocols" / name).glob("*.c")
@@ -32,7 +32,7 @@ def header_for(file):
         return f"struct {struct[1]} {{\n{body}}};"
 
     text, count = STRUCT.subn(restrict, HEADER)
-    assert count == 2
+    assert count == 3
     return text
 
 
@@ -53,8 +53,10 @@ def test_a_file_writes_only_what_it_owns(tmp_path, source):
     ("write", "owner"),
     [
         ("link->session.state = 1", "link_session"),
-        ("link->config->neighbours[0].standing.state = 1", "link_neighbours"),
-        ("__builtin_memset(link->session.peer->pairwise.key, 0, 1)", "link_keys"),
+        ("link->table.first->standing.state = 1", "link_neighbours"),
+        ("__builtin_memset(link->config->neighbours->keys.key, 0, 1)", "link_vault"),
+        ("link->session.peer->is_proven = 1", "link_keys"),
+        ("link->session.peer->broadcast_counter++", "link_broadcast"),
     ],
 )
 def test_another_files_write_is_found(tmp_path, write, owner):

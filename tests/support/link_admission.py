@@ -16,9 +16,9 @@ def answers(network, node, packet):
     return [p for _, p in network.sent[first:] if p.type and p[:2] == (node.id, packet.source)]
 
 
-def accepted(network, node, source, handshake, epoch=0):
-    """Offers, and answers the challenge. Gives whether the node then asks for message_1."""
-    offer = Packet(source, node.id, wire.OFFER, handshake, epoch=epoch)
+def accepted(network, node, source, handshake, epoch=0, flags=0):
+    """Offers, and answers the challenge. Gives whether the node then asks for the first message."""
+    offer = Packet(source, node.id, wire.OFFER, handshake, detail=flags, epoch=epoch)
     for challenge in answers(network, node, offer):
         if challenge.type == wire.CHALLENGE:
             replies = answers(network, node, offer._replace(value=challenge.value))

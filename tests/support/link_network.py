@@ -15,7 +15,7 @@ from motekey.authority import simulation
 from motekey.formats import identity
 from motekey.formats.identity import address_of
 from motekey.revocation import lists
-from support import link_wire, targets
+from support import link_resumption, link_wire, targets
 from support.edhoc_model import SUITE_TED127
 from support.link_quick import Quick
 from support.targets import U32
@@ -128,7 +128,7 @@ class Node:
         self.events, self.steps, self.on = [], 0, False
         self.exported = {}  # by peer: the application's key from the last event that gave one
         self.due = self.computing_until = 0
-        self.stepped = False  # in its last turn
+        self.stepped, self.idle_turns = False, 0  # in its last turn; and those in a row
         self.longest = {}  # the most cycles that a call of each function took, on the AVR
         self.cycles = 0  # and those of all calls
         self._network, self._target, self._slots = network, target, slots
@@ -160,6 +160,11 @@ class Node:
 
     def _now(self):
         return U32((self._network.origin + self._network.now) % 2**32)
+
+    def forget(self):
+        """Erases the secrets from which its links are resumed, and boots."""
+        self.poke(*link_resumption.erased(self.eeprom))
+        return self.boot()
 
     def _seed(self):
         return self._network.random.randbytes(32)
@@ -280,6 +285,10 @@ class Node:
     def broadcast_key(self, peer=None):
         """The key and its index: this node's own, or what it holds of a peer's."""
         return self._key("node_broadcast_key", peer)
+
+    @property
+    def boot_key(self):
+        return self._target.read(self._pointer("node_boot_key"), 16)
 
     @property
     def ram(self):
@@ -441,7 +450,9 @@ class Network:
             self._transmit(node, frame)
         assert wait <= 16_000
         did_something = frames or node.stepped or (node.events and node.events[-1].time == self.now)
-        assert wait or did_something or not (may_step and node.on), "spins"
+        # A poll may do no more than put one slot's offer off.
+        node.idle_turns = 0 if wait or did_something or not may_step else node.idle_turns + 1
+        assert node.idle_turns <= SLOTS + 1, "spins"
         if steps:
             node.computing_until = self.now + int(steps * self._step_ms)
         self.wake(node, self.now + wait if wait else max(self.now, node.computing_until))

@@ -69,6 +69,7 @@ mk_status node_boot(node *self, uint8_t *eeprom, size_t eeprom_len, const uint8_
 size_t node_turn(node *self, uint32_t now, uint16_t max_steps);
 uint8_t *node_records(node *self);
 faults *node_faults(node *self);
+uint8_t *node_boot_key(node *self);
 void node_key(node *self, const uint8_t *address, mk_link_key *key);
 void node_broadcast_key(node *self, const uint8_t *address, mk_link_key *key);
 void node_set_send_counter(node *self, const uint8_t *address, uint32_t counter);
@@ -346,6 +347,11 @@ uint8_t *node_records(node *self)
 faults *node_faults(node *self)
 {
     return &self->faults;
+}
+
+uint8_t *node_boot_key(node *self)
+{
+    return self->link.boot_key;
 }
 
 /* These two leave `key` alone if there is none. */

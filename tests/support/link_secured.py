@@ -42,9 +42,9 @@ def is_goodbye(packet):
     return isinstance(packet, Secured) and len(packet.raw) - 27 - 8 == 1
 
 
-def keyed_pair(kind=None, **options):
+def keyed_pair(kind=None, host="host", **options):
     """A network, its node 1, which is the build under test, and node 2 on the host."""
-    network = Network(**options)
+    network = Network(kind=host, **options)
     network.edges = [(1, 2)]
     nodes = network.add(1, [2], kind=kind), network.add(2, [1])
     network.converge(30)

@@ -44,6 +44,11 @@ def tagged(frame, key):
     return frame + mbedtls.ccm_encrypt(tag_key, bytes(13), frame[3:], b"", TAG_SIZE)
 
 
+def beacon_mac(key, part, counter):
+    block = struct.pack("<BHI", 0xFF, part, counter).ljust(16, b"\0")
+    return int.from_bytes(mbedtls.aes_encrypt(key, block)[:4], "little")
+
+
 class Packet(NamedTuple):
     source: int
     destination: int | None
