@@ -72,9 +72,11 @@ static bool may_fetch(const mk_link *link, uint8_t its)
 
 static bool wants_workspace(const mk_link *link)
 {
-    MK_EACH_NEIGHBOUR (peer, link)
-        if (may_fetch(link, marks(peer)))
-            return true;
+    if (link->spread.has_claims) {
+        MK_EACH_NEIGHBOUR (peer, link)
+            if (may_fetch(link, marks(peer)))
+                return true;
+    }
     return link->spread.port_waits;
 }
 
@@ -89,6 +91,7 @@ static void start_anew(mk_link *link)
     MK_EACH_NEIGHBOUR (peer, link)
         peer->lists = 0;
     link->spread.rest_left = link->spread.rest = 0;
+    link->spread.has_claims = false;
 }
 
 void mk_spread_queue_port(mk_link *link)
@@ -135,8 +138,10 @@ void mk_spread_receive(mk_link *link, mk_link_slot *peer, const uint8_t *packet,
         if (number >= link->list.number)
             its = (its | CURRENT) & (uint8_t)~TOLD;
         if (number > link->list.heeded) {
-            if (mk_in_force_can_change(link))
+            if (mk_in_force_can_change(link)) {
                 its |= AHEAD;
+                state->has_claims = true;
+            }
         } else if (type == MK_SECURED_HAVE) {
             its |= OWED;
         }
@@ -266,7 +271,7 @@ bool mk_spread_step(mk_link *link)
             start_anew(link);
         return progress != MK_INTAKE_WAITS;
     }
-    if (!mk_workspace_is_free(link))
+    if (!mk_workspace_is_free(link) || !wants_workspace(link))
         return false;
     if (state->port_waits) {
         state->port_waits = false;

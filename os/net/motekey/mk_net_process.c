@@ -47,23 +47,24 @@ static void ask_for_frame(void)
 static void serve_link(struct etimer *timer)
 {
     static bool is_occupied;
+    uint32_t now = mk_net_now();
     /* Before the step, which may start a write that any read would have to sit out. */
-    if (is_occupied &&
-        (mk_net_is_stirred() || (uint16_t)(mk_net_now() - asked_at) >= ASK_WHILE_OCCUPIED)) {
+    if (is_occupied && (mk_net_is_stirred() || (uint16_t)(now - asked_at) >= ASK_WHILE_OCCUPIED)) {
         ask_for_frame();
+        now = mk_net_now();
     }
     is_occupied = true;
-    if (mk_link_step(&mk_net.link, mk_net_now())) {
+    if (mk_link_step(&mk_net.link, now)) {
         process_poll(&mk_net_process);
         return;
     }
-    uint32_t until_refill = mk_net_ration_refill();
     if (mk_net_storage_busy()) {
         etimer_set(timer, MK_NET_WRITE_TIME);
         return;
     }
     is_occupied = false;
     ask_for_frame();
+    uint32_t until_refill = mk_net_ration_refill();
     if (!mk_net_is_stirred()) { /* else CSMA holds a frame, which polls this process as it leaves */
         clock_time_t wait = mk_link_wait(&mk_net.link, mk_net_now());
         wait = MIN(wait, mk_net_waiting_is_empty() ? until_refill : WAITING_CHECK);

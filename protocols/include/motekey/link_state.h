@@ -271,8 +271,9 @@ typedef struct {
 
 typedef struct {
     bool port_waits;
-    uint8_t served; /* the neighbour last sent to */
-    uint8_t turn;   /* and last fetched from, after a rest */
+    bool has_claims; /* a neighbour may claim a newer list: else steps need not look */
+    uint8_t served;  /* the neighbour last sent to */
+    uint8_t turn;    /* and last fetched from, after a rest */
     uint8_t rest, rest_left;
     uint8_t round, round_left;
     uint8_t waited; /* ticks, for a handshake to give the workspace up */
