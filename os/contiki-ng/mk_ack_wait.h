@@ -8,9 +8,14 @@
 #include "contiki.h"
 #include "net/mac/csma/csma.h"
 
+/* A board that acknowledges from a process may be in a step of curve arithmetic, and sets more. */
+#ifndef MK_ACK_WAIT_MS
+#define MK_ACK_WAIT_MS 2
+#endif
+
 static inline rtimer_clock_t mk_ack_wait(void)
 {
-    rtimer_clock_t boards = CSMA_ACK_WAIT_TIME, least = RTIMER_SECOND / 500;
+    rtimer_clock_t boards = CSMA_ACK_WAIT_TIME, least = RTIMER_SECOND / (1000 / MK_ACK_WAIT_MS);
     return boards > least ? boards : least;
 }
 

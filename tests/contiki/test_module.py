@@ -13,6 +13,7 @@ from support.contiki import LINE, SYSTEM, built, make, settings
 
 ADDRESS = "00124b00060db21a"
 BLANK = b"\xff" * 4096
+OLD_CODE = bytes(range(256)) * 16  # where the journal is, before its first use
 
 
 def boot(folder, **changed):
@@ -73,7 +74,7 @@ def test_contiki_ng_s_generator_enters_the_seed(cooja, image, tmp_path, source):
 
 def test_short_boots_are_rationed_in_flash_but_not_in_a_file(cooja, cc2538, image, tmp_path):
     flash = tmp_path / "flash"
-    flash.write_bytes(image + BLANK)
+    flash.write_bytes(image + BLANK + OLD_CODE)
     assert ["ready" in boot(cc2538, FLASH=flash) for _ in range(30)] == [True] * 22 + [False] * 8
     assert all("ready" in boot(cooja, MOTEKEY_KEYS=tmp_path) for _ in range(30))
 
@@ -97,29 +98,33 @@ def test_the_wait_for_an_acknowledgement_is_only_ever_lengthened(cooja):
     assert "ack wait 5000\n" in boot(cooja, ACK_WAIT=5000)
 
 
+def test_a_cc2538_takes_the_acknowledgements_over_from_its_radio(cc2538, image, tmp_path):
+    (tmp_path / "flash").write_bytes(image + 2 * BLANK)
+    said = boot(cc2538, FLASH=tmp_path / "flash")
+    assert "rx mode 1\n" in said and "ack wait 5000\n" in said
+
+
 def test_a_second_make_compiles_nothing(cooja):
     assert make(cooja, "TARGET=cooja", "-q").returncode == 0
 
 
-def banks(flash):
-    return flash.read_bytes()[:4096], flash.read_bytes()[4096:]
-
-
 def only_image(flash):
-    """After a boot one bank is erased, so no earlier seed can be read from the board."""
-    (kept,) = (bank for bank in banks(flash) if bank != BLANK)
-    return kept
+    """After a boot one bank and the journal are erased, so no earlier seed can be read."""
+    held = flash.read_bytes()
+    (kept,) = (bank for bank in (held[:4096], held[4096:8192]) if bank != BLANK)
+    assert held[8192:] == BLANK and kept[3800:] == BLANK[3800:-4] + b"JRNL"
+    return kept[:3800]
 
 
 @pytest.mark.parametrize("fault", ["CUT", "DUD"])
 @pytest.mark.parametrize("start", [0, 1])
 def test_flash_survives_a_fault_in_any_operation(cc2538, image, tmp_path, fault, start):
     flash = tmp_path / "flash"
-    fresh = image + BLANK if start == 0 else BLANK + image
+    fresh = (image + BLANK if start == 0 else BLANK + image) + OLD_CODE
     (first,) = seeds(image)
     flash.write_bytes(fresh)
     said = boot(cc2538, FLASH=flash)
-    assert said.count("flash erase") == 2 and said.rindex("flash") < said.index("ready")
+    assert said.count("flash erase") == 3 and said.rindex("flash") < said.index("ready")
     outcomes = set()
     for operation in range(1, said.count("flash") + 1):
         flash.write_bytes(fresh)
@@ -130,7 +135,7 @@ def test_flash_survives_a_fault_in_any_operation(cc2538, image, tmp_path, fault,
             assert "the next seed could not be stored" in faulty
         assert "ready" in boot(cc2538, FLASH=flash)
         kept = only_image(flash)
-        assert kept[:11] + kept[88:] == image[:11] + image[88:]
+        assert kept[:11] + kept[88:] == image[:11] + image[88:3800]
         outcomes.add(("ready" in faulty, *seeds(kept)))
     expected = {(False, after(first)), (False, after(after(first)))}
     assert outcomes - {(True, after(after(first)))} == expected
@@ -138,13 +143,13 @@ def test_flash_survives_a_fault_in_any_operation(cc2538, image, tmp_path, fault,
 
 def test_a_newly_flashed_image_wins_over_what_the_board_held(cc2538, cooja, image, tmp_path):
     flash = tmp_path / "flash"
-    flash.write_bytes(image + (cooja / "keys/1.eeprom").read_bytes())
+    flash.write_bytes(image + (cooja / "keys/1.eeprom").read_bytes() + BLANK)
     assert f"ready address={ADDRESS}" in boot(cc2538, FLASH=flash)
     assert seeds(only_image(flash)) == [after(*seeds(image))]
 
 
 def test_erased_flash_is_left_alone(cc2538, tmp_path):
-    (tmp_path / "flash").write_bytes(2 * BLANK)
+    (tmp_path / "flash").write_bytes(3 * BLANK)
     said = boot(cc2538, FLASH=tmp_path / "flash", TURNS=1000)
     assert "not joining: no keys" in said and "flash" not in said and "frame" not in said
 

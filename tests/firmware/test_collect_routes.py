@@ -119,7 +119,7 @@ def test_a_node_that_walks_along_a_line_is_heard_all_the_way():
 
 def broadcast_adverts(frames):
     return {
-        (frame.node, frame.data[2], int(frame[0] / 60))
+        (frame.node, frame.data[2], int(frame.time / 60))
         for frame in frames
         if frame.data[0] & 0x28 == 0x08 and len(frame.data) == 15 + 6 + ADVERT + 8 + 2
     }

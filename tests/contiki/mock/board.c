@@ -51,7 +51,16 @@ static int send(const void *frame, unsigned short len)
 
 static radio_result_t set_value(radio_param_t parameter, radio_value_t value)
 {
+    if (parameter == RADIO_PARAM_RX_MODE) {
+        printf("rx mode %d\n", value);
+    }
     return RADIO_RESULT_OK;
+}
+
+static radio_result_t get_value(radio_param_t parameter, radio_value_t *value)
+{
+    *value = RADIO_RX_MODE_ADDRESS_FILTER | RADIO_RX_MODE_AUTOACK;
+    return parameter == RADIO_PARAM_RX_MODE ? RADIO_RESULT_OK : RADIO_RESULT_NOT_SUPPORTED;
 }
 
 static radio_result_t set_object(radio_param_t parameter, const void *object, size_t size)
@@ -60,10 +69,8 @@ static radio_result_t set_object(radio_param_t parameter, const void *object, si
     return RADIO_RESULT_OK;
 }
 
-const struct radio_driver mock_radio = {.send = send,
-
-                                        .set_value = set_value,
-                                        .set_object = set_object};
+const struct radio_driver mock_radio = {
+    .send = send, .get_value = get_value, .set_value = set_value, .set_object = set_object};
 
 static void use_the_air(void)
 {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "net/mac/csma/csma.h"
+#include "net/packetbuf.h"
 
 rtimer_clock_t board_ack_wait(void)
 {
@@ -20,7 +21,7 @@ static void send(mac_callback_t callback, void *argument)
     mac_call_sent_callback(callback, argument, MAC_TX_OK, 1);
 }
 
-static void init(void)
+static void nothing(void)
 {
 }
 
@@ -29,4 +30,5 @@ static int switched(void)
     return 1;
 }
 
-const struct mac_driver csma_driver = {.init = init, .send = send, .on = switched, .off = switched};
+const struct mac_driver csma_driver = {
+    .init = nothing, .input = nothing, .send = send, .on = switched, .off = switched};

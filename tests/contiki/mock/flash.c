@@ -19,7 +19,7 @@ __attribute__((constructor)) static void map_flash(void)
 {
     void *banks = (void *)(COFFEE_START + COFFEE_SIZE);
     int file = open(getenv("FLASH"), O_RDWR);
-    assert(file < 0 || mmap(banks, 8192, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) == banks);
+    assert(file < 0 || mmap(banks, 3 * 4096, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) == banks);
 }
 
 /* Erases if `bytes` is NULL. A cut leaves the first half, with the magic word, as it was. */

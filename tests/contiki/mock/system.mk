@@ -19,6 +19,7 @@ include $(foreach folder,$(MODULEDIRS),$(folder)/Makefile.$(notdir $(folder)))
 FILES := $(MOCK)board.c $(MOCK)csma-output.c $(MOCK)flash.c $(MOCK)nullnet.c \
   $(APPLICATION) $(shell find $(OS)/kernel -name '*.c') $(wildcard $(MODULEDIRS:%=%/*.c))
 vpath %.c $(sort $(dir $(FILES)))
+CFLAGS += -DCONTIKI_TARGET_COOJA=$(if $(filter cooja,$(TARGET)),1,0)
 CFLAGS += -std=gnu11 -Wall -Werror -I$(MOCK) -I$(OS)/kernel $(MODULEDIRS:%=-imacros %/module-macros.h)
 
 objects = $(patsubst %,$(OBJECTDIR)/%.o,$(basename $(notdir $(1))))
