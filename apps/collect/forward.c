@@ -18,7 +18,7 @@
 
 /* Readings that a node holds: those that wait, and in the rest of the room the last to leave. */
 #ifndef COLLECT_CONF_READINGS
-#define COLLECT_CONF_READINGS 12
+#define COLLECT_CONF_READINGS 8
 #endif
 
 /* Of that room, what other nodes' readings leave free for this one's own. */

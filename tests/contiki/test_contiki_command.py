@@ -33,9 +33,9 @@ def test_an_application_with_a_fixed_address_runs_on_these_keys():
     bench.key(1, within=60)
     bench.run(7)
     assert bench.said(300, "Unicast 0 to 0100.0000.0000.0000")
-    assert bench.said(300, "not sent: no key for 0100.0000.0000.0000")
     heard = [int(line.split()[-3]) for line in bench.said(1, r"Heard \d+ from 0200.0+.0+.012c")]
-    assert len(heard) >= 2 and heard == list(range(heard[0], heard[0] + len(heard)))
+    assert len(heard) >= 5 and heard == list(range(len(heard)))  # the first waited for the key
+    assert not bench.said(300, "not sent")
     assert bench.said(1, r"Broadcast 0 to \(NULL LL addr\)")
     assert bench.said(1, r"not sent: no key for 0000\.0000")
     assert bench.said(300, r"Heard \d+ from 0100.0000.0000.0000")

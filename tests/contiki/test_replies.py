@@ -48,6 +48,7 @@ class Air:
     def __init__(self, boards):
         self.boards = boards
         self.lines = {node: [] for node in boards}
+        self.carries = lambda frame: True
 
     def tick(self):
         frames = []
@@ -58,6 +59,7 @@ class Air:
                     frames.append((node, bytes.fromhex(line.split()[1])))
                 else:
                     self.lines[node].append(line.strip())
+        frames = [(sender, frame) for sender, frame in frames if self.carries(frame)]
         for node, board in self.boards.items():
             heard = (bytes([len(frame)]) + frame for sender, frame in frames if sender != node)
             board.stdin.write(b"".join(heard) + b"\0")
@@ -69,6 +71,11 @@ class Air:
                 self.tick()
             if until():
                 return
+
+
+def is_unicast_data(frame):
+    """Secured, with a request for an acknowledgement, and with no key index."""
+    return frame[0] & 0x28 == 0x28 and not frame[21] & 0x18
 
 
 def last_is_answered(lines):
@@ -103,9 +110,8 @@ def module(air):
 
 @pytest.fixture(scope="module")
 def micaz():
-    defines = *ALWAYS_ON, "CSMA_CONF_QUEUE_BYTES=240"  # two answers at once
     bench = Bench(
-        "replies", eeproms(*NODES), medium=Medium(transmitting_range=100), defines=defines
+        "replies", eeproms(*NODES), medium=Medium(transmitting_range=100), defines=ALWAYS_ON
     )
     bench.run(200, lambda: last_is_answered([bench.lines[-1].data.decode(errors="replace")]))
     bench.run(0.5)
@@ -132,8 +138,12 @@ def test_what_is_not_sent_is_reported(request, system):
 
 @pytest.mark.usefixtures("module")
 def test_a_saved_sender_that_has_left_does_not_become_everybody(air):
+    """Node 3's packets prompt the sending, which would keep node 2's place. So they pause."""
     del air.boards[2]
     earlier = len(air.lines[1])
-    air.run(3600, lambda: any(GONE in line for line in air.lines[1][earlier:]))
+    air.carries = lambda frame: not is_unicast_data(frame)
+    air.run(1300, lambda: False)
+    air.carries = lambda frame: True
+    air.run(10, lambda: any(GONE in line for line in air.lines[1][earlier:]))
     assert any(GONE in line for line in air.lines[1][earlier:])
     assert not any(line.startswith(f"heard {len(WAYS) - 1} ") for line in air.lines[3])

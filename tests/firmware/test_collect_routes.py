@@ -42,7 +42,7 @@ def line_of(count, **options):
 def test_a_relay_that_is_full_leaves_readings_with_their_senders_and_keeps_room_for_its_own():
     bench = line_of(4, defines=FAST)
     first = len(bench.lines)
-    bench.nodes[1].reboot(off_for=22)  # node 2 would be given 13 more readings than it can pass on
+    bench.nodes[1].reboot(off_for=13)  # three nodes take more readings meanwhile than one holds
     taken = samples(bench.run(45), nodes=[2, 3, 4])
     bench.run(30)
     counts = printed(bench, bench.lines[first:])
