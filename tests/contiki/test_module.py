@@ -9,7 +9,7 @@ import zlib
 import pytest
 
 from support import authority
-from support.contiki import LINE, SYSTEM, built, make, settings
+from support.contiki import LINE, SYSTEM, Air, built, is_unicast_data, make, settings
 
 ADDRESS = "00124b00060db21a"
 BLANK = b"\xff" * 4096
@@ -102,6 +102,40 @@ def test_a_cc2538_takes_the_acknowledgements_over_from_its_radio(cc2538, image, 
     (tmp_path / "flash").write_bytes(image + 2 * BLANK)
     said = boot(cc2538, FLASH=tmp_path / "flash")
     assert "rx mode 1\n" in said and "ack wait 5000\n" in said
+
+
+@pytest.mark.parametrize("target", ["cooja", "cc2538"])
+def test_a_rebooted_node_acknowledges_no_data_until_it_has_resumed(request, tmp_path, target):
+    folder = request.getfixturevalue(target)
+    authority.provisioned(tmp_path, {1: None, 2: None})
+    if target == "cc2538":
+        for file in tmp_path.glob("*.eeprom"):
+            file.write_bytes(file.read_bytes() + BLANK + OLD_CODE)
+
+    def start(node):
+        air.boot(folder, node, MOTEKEY_KEYS=tmp_path, FLASH=tmp_path / f"{node}.eeprom")
+
+    def said(node, text):
+        return any(text in line for line in air.lines[node])
+
+    def pings_are_acknowledged():
+        air.frames.clear()
+        air.run(5)
+        acks = {frame[2] for node, frame in air.frames if node == 2 and len(frame) == 3}
+        return {f[2] in acks for node, f in air.frames if node == 1 and is_unicast_data(f)}
+
+    with Air() as air:
+        start(1)
+        start(2)
+        air.run(30, lambda: said(2, "ping 1 from"))
+        for _ in range(3):
+            assert pings_are_acknowledged() == {True}
+            start(2)
+            air.carries = lambda sender, frame: sender == 1 or len(frame) == 3
+            assert pings_are_acknowledged() == {False}
+            air.carries = lambda sender, frame: True
+            air.run(20, lambda: said(2, "] ping"))
+            assert said(2, "] ping") and said(2, "resumption end") and not said(2, "handshake")
 
 
 def test_a_second_make_compiles_nothing(cooja):

@@ -1,20 +1,17 @@
 """A reply reaches the node that it is meant for and no other, with the module and on the MICAz."""
 
 import re
-import subprocess
-from contextlib import ExitStack
 
 import pytest
 
 from motekey.emulator import Medium
 from support import authority
-from support.contiki import built, settings
+from support.contiki import Air, built, is_unicast_data
 from support.firmware import ALWAYS_ON, APPS, Bench, eeproms
 
 SOURCE = APPS / "replies" / "replies.c"
 WAYS = re.findall(r"^    ([A-Z_]+),", SOURCE.read_text(), re.MULTILINE)
 NODES = 1, 2, 3
-TICKS = 128  # in the mock board's second
 
 ANSWER, TO_ALL = "unicast an answer", "broadcast an answer"
 ECHO = "unicast a question so long that a copy of it in packetbuf overlaps itself"
@@ -42,42 +39,6 @@ EXPECTED = {
 }
 
 
-class Air:
-    """Mock boards that all hear each other, a tick at a time."""
-
-    def __init__(self, boards):
-        self.boards = boards
-        self.lines = {node: [] for node in boards}
-        self.carries = lambda frame: True
-
-    def tick(self):
-        frames = []
-        for node, board in self.boards.items():
-            while (line := board.stdout.readline().decode(errors="replace")) != "tick\n":
-                assert line, f"node {node} has stopped"
-                if line.startswith("frame "):
-                    frames.append((node, bytes.fromhex(line.split()[1])))
-                else:
-                    self.lines[node].append(line.strip())
-        frames = [(sender, frame) for sender, frame in frames if self.carries(frame)]
-        for node, board in self.boards.items():
-            heard = (bytes([len(frame)]) + frame for sender, frame in frames if sender != node)
-            board.stdin.write(b"".join(heard) + b"\0")
-            board.stdin.flush()
-
-    def run(self, seconds, until):
-        for _ in range(seconds):
-            for _ in range(TICKS):
-                self.tick()
-            if until():
-                return
-
-
-def is_unicast_data(frame):
-    """Secured, with a request for an acknowledgement, and with no key index."""
-    return frame[0] & 0x28 == 0x28 and not frame[21] & 0x18
-
-
 def last_is_answered(lines):
     return any(line.startswith(f"heard {len(WAYS) - 1} ") for line in lines)
 
@@ -87,18 +48,9 @@ def air(tmp_path_factory):
     folder = tmp_path_factory.mktemp("replies")
     authority.provisioned(folder / "keys", dict.fromkeys(NODES))
     built(folder, "cooja", f"APPLICATION={SOURCE}")
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with ExitStack() as running:
-        air = Air(
-            {
-                node: running.enter_context(
-                    subprocess.Popen(
-                        folder / "program", env=settings(ID=node, TURNS=10**9, AIR=1), **pipes
-                    )
-                )
-                for node in NODES
-            }
-        )
+    with Air() as air:
+        for node in NODES:
+            air.boot(folder, node)
         air.run(200, lambda: last_is_answered(air.lines[2] + air.lines[3]))
         yield air
 
@@ -141,9 +93,9 @@ def test_a_saved_sender_that_has_left_does_not_become_everybody(air):
     """Node 3's packets prompt the sending, which would keep node 2's place. So they pause."""
     del air.boards[2]
     earlier = len(air.lines[1])
-    air.carries = lambda frame: not is_unicast_data(frame)
-    air.run(1300, lambda: False)
-    air.carries = lambda frame: True
+    air.carries = lambda sender, frame: not is_unicast_data(frame)
+    air.run(1300)
+    air.carries = lambda sender, frame: True
     air.run(10, lambda: any(GONE in line for line in air.lines[1][earlier:]))
     assert any(GONE in line for line in air.lines[1][earlier:])
     assert not any(line.startswith(f"heard {len(WAYS) - 1} ") for line in air.lines[3])

@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 LINE = "include $(shell $(MOTEKEY) contiki path)/motekey.mk\n"
 SYSTEM = f"include {Path(__file__).parents[1]}/contiki/mock/system.mk\n"
+TICKS = 128  # in the mock board's second
 
 
 def make(folder, *arguments, text=LINE + SYSTEM):
@@ -32,3 +34,50 @@ def settings(**changed):
     """The environment of the mock board, which board.c and flash.c explain."""
     defaults = {"ID": 3, "TURNS": 2, "ACK_WAIT": 400, "FLASH": "", "CUT": 0, "DUD": 0}
     return {key: str(value) for key, value in (defaults | changed).items()}
+
+
+class Air(ExitStack):
+    """Mock boards that all hear each other, a tick at a time."""
+
+    def __init__(self):
+        super().__init__()
+        self.boards, self.lines, self.frames = {}, {}, []
+        self.carries = lambda sender, frame: True
+
+    def boot(self, folder, node, **changed):
+        """A node that runs already loses its power first."""
+        if node in self.boards:
+            self.boards[node].kill()
+            self.boards[node].wait()
+        environment = settings(ID=node, TURNS=10**9, AIR=1, **changed)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        board = subprocess.Popen(folder / "program", env=environment, **pipes)
+        self.boards[node], self.lines[node] = self.enter_context(board), []
+
+    def tick(self):
+        frames = []
+        for node, board in self.boards.items():
+            while (line := board.stdout.readline().decode(errors="replace")) != "tick\n":
+                assert line, f"node {node} has stopped"
+                if line.startswith("frame "):
+                    frames.append((node, bytes.fromhex(line.split()[1])))
+                else:
+                    self.lines[node].append(line.strip())
+        frames = [(sender, frame) for sender, frame in frames if self.carries(sender, frame)]
+        self.frames += frames
+        for node, board in self.boards.items():
+            heard = (bytes([len(frame)]) + frame for sender, frame in frames if sender != node)
+            board.stdin.write(b"".join(heard) + b"\0")
+            board.stdin.flush()
+
+    def run(self, seconds, until=lambda: False):
+        for _ in range(seconds):
+            for _ in range(TICKS):
+                self.tick()
+            if until():
+                return
+
+
+def is_unicast_data(frame):
+    """Secured, with a request for an acknowledgement, and with no key index."""
+    return frame[0] & 0x28 == 0x28 and not frame[21] & 0x18
