@@ -40,10 +40,11 @@ void mk_keys_note_life(mk_link_slot *peer);
 void mk_keys_tick(mk_link *link);
 
 /* What a tick finds of a neighbour's pairwise key. */
-typedef MK_ENUM{
+typedef enum MK_ENUM_PACKING {
     MK_KEY_UNUSED, /* there is none that both have confirmed and used, so nothing was counted */
-    MK_KEY_GOOD, MK_KEY_OLD, /* due to be replaced, for its age or its counter */
-    MK_KEY_SPENT             /* its counter has run out */
+    MK_KEY_GOOD,
+    MK_KEY_OLD,  /* due to be replaced, for its age or its counter */
+    MK_KEY_SPENT /* its counter has run out */
 } mk_key_health;
 
 /* Call it for each slot at each tick. It counts the key's age, and the tick as a quiet one. */

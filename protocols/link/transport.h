@@ -16,8 +16,9 @@
 #include "protocols/link/packet.h"
 
 /* What a packet has brought. After any but the first, no message is awaited. */
-typedef MK_ENUM{
-    MK_TRANSPORT_NOTHING, MK_TRANSPORT_ARRIVED, /* the awaited message is whole, in the buffer */
+typedef enum MK_ENUM_PACKING {
+    MK_TRANSPORT_NOTHING,
+    MK_TRANSPORT_ARRIVED,   /* the awaited message is whole, in the buffer */
     MK_TRANSPORT_ABANDONED, /* the peer does not know the handshake: close the transport */
     MK_TRANSPORT_TOO_LONG   /* the message does not fit the buffer: likewise */
 } mk_transport_news;

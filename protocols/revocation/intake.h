@@ -58,9 +58,10 @@ void mk_intake_tick(mk_link *link);
 /* Whether the source has been silent for too long, so that the next step gives up. */
 bool mk_intake_is_overdue(const mk_link *link);
 
-typedef MK_ENUM{
-    MK_INTAKE_WAITS,                    /* for bytes, or for the store */
-    MK_INTAKE_WORKED, MK_INTAKE_APPLIED /* a new list has been heeded */
+typedef enum MK_ENUM_PACKING {
+    MK_INTAKE_WAITS, /* for bytes, or for the store */
+    MK_INTAKE_WORKED,
+    MK_INTAKE_APPLIED /* a new list has been heeded */
 } mk_intake_progress;
 
 mk_intake_progress mk_intake_step(mk_link *link);

@@ -193,12 +193,13 @@ typedef struct {
     mk_status (*accept_certificate)(void *user, const uint8_t address[8], uint16_t serial);
 } mk_edhoc_config;
 
-typedef MK_ENUM{
+typedef enum MK_ENUM_PACKING {
     MK_EDHOC_IDLE,     /* no handshake, or the last one failed */
     MK_EDHOC_WORKING,  /* call mk_edhoc_step */
     MK_EDHOC_WAITING,  /* for the peer's next message */
     MK_EDHOC_COMPLETE, /* keys can be exported; message_4 or message_3 may still have to be sent */
-    MK_ENUM_WIDTH(MK_EDHOC_STATE_WIDTH)} mk_edhoc_state;
+    MK_ENUM_WIDTH(MK_EDHOC_STATE_WIDTH)
+} mk_edhoc_state;
 
 /* The members are private. A session must not be moved or copied. */
 typedef struct mk_edhoc {

@@ -50,39 +50,45 @@ extern "C" {
 #define MK_LINK_OUTCOME_NAME_SIZE 24
 
 /* Later releases may add kinds: ignore those that you do not know. */
-typedef MK_ENUM{
+typedef enum MK_ENUM_PACKING {
     MK_LINK_PREPARE_START, /* work ahead for the next handshake: its ephemeral key */
-    MK_LINK_PREPARE_END, MK_LINK_HANDSHAKE_START, /* the node first works on a handshake */
-    MK_LINK_HANDSHAKE_END,                        /* exactly one for each start */
+    MK_LINK_PREPARE_END,
+    MK_LINK_HANDSHAKE_START, /* the node first works on a handshake */
+    MK_LINK_HANDSHAKE_END,   /* exactly one for each start */
     /* Both ends hold a new key, and each other's broadcast key. It comes again at each rekeying. */
-    MK_LINK_NEIGHBOUR_KEYED, MK_LINK_NEIGHBOUR_LOST, /* a keyed neighbour is so no longer */
-    MK_LINK_NEIGHBOUR_REFUSED,                       /* this node turned another away */
-    MK_LINK_NEW_REVOCATIONS, /* a newer list is in force; the losses that it causes came first */
+    MK_LINK_NEIGHBOUR_KEYED,
+    MK_LINK_NEIGHBOUR_LOST,    /* a keyed neighbour is so no longer */
+    MK_LINK_NEIGHBOUR_REFUSED, /* this node turned another away */
+    MK_LINK_NEW_REVOCATIONS,   /* a newer list is in force; the losses that it causes came first */
     /* The store is too worn for a newer list. Its links have ended, and no new neighbour is keyed.
      */
     MK_LINK_UNSTORED_REVOCATIONS,
     /* Another node turned this one away, or this one's own ration of handshakes is spent. */
-    MK_LINK_TURNED_AWAY, MK_ENUM_WIDTH(MK_LINK_EVENT_KIND_WIDTH)} mk_link_event_kind;
+    MK_LINK_TURNED_AWAY,
+    MK_ENUM_WIDTH(MK_LINK_EVENT_KIND_WIDTH)
+} mk_link_event_kind;
 
 /* How a handshake ended, or why a neighbour was lost or refused. Later releases may add causes. */
-typedef MK_ENUM{MK_LINK_OK,        /* the key is confirmed and in use */
-                MK_LINK_TIMEOUT,   /* the peer fell silent, or never finished computing */
-                MK_LINK_ABANDONED, /* the peer no longer knows the handshake, as after a reboot */
-                MK_LINK_REFUSED_BY_PEER,    /* the peer sent an EDHOC error */
-                MK_LINK_UNKNOWN_CREDENTIAL, /* the lookup has no credential for the peer's kid */
-                MK_LINK_WRONG_ADDRESS,      /* the peer's credential names another link address */
-                MK_LINK_AUTHENTICATION_FAILED, /* a signature, MAC or tag is wrong */
-                MK_LINK_UNSUPPORTED,           /* the peer uses another method or suite */
-                MK_LINK_BAD_MESSAGE,           /* a message is malformed or too long */
-                MK_LINK_LOCAL_ERROR, /* this node's own key, credential or buffer is at fault */
-                MK_LINK_FOREIGN,     /* the peer's certificate is not from this node's authority */
-                MK_LINK_REVOKED,     /* the peer's certificate is revoked */
-                MK_LINK_TABLE_FULL,  /* there is no slot, and the link can be done without */
-                MK_LINK_KEY_SPENT,   /* the key's counter ran out before a rekeying succeeded */
-                MK_LINK_EVICTED,     /* one end gave the slot to another; sending brings it back */
-                MK_LINK_RATIONED,    /* there have been too many handshakes of late */
-                MK_LINK_BACKED_OFF,  /* the last handshake failed, and the next must wait */
-                MK_ENUM_WIDTH(MK_LINK_OUTCOME_WIDTH)} mk_link_outcome;
+typedef enum MK_ENUM_PACKING {
+    MK_LINK_OK,                    /* the key is confirmed and in use */
+    MK_LINK_TIMEOUT,               /* the peer fell silent, or never finished computing */
+    MK_LINK_ABANDONED,             /* the peer no longer knows the handshake, as after a reboot */
+    MK_LINK_REFUSED_BY_PEER,       /* the peer sent an EDHOC error */
+    MK_LINK_UNKNOWN_CREDENTIAL,    /* the lookup has no credential for the peer's kid */
+    MK_LINK_WRONG_ADDRESS,         /* the peer's credential names another link address */
+    MK_LINK_AUTHENTICATION_FAILED, /* a signature, MAC or tag is wrong */
+    MK_LINK_UNSUPPORTED,           /* the peer uses another method or suite */
+    MK_LINK_BAD_MESSAGE,           /* a message is malformed or too long */
+    MK_LINK_LOCAL_ERROR,           /* this node's own key, credential or buffer is at fault */
+    MK_LINK_FOREIGN,               /* the peer's certificate is not from this node's authority */
+    MK_LINK_REVOKED,               /* the peer's certificate is revoked */
+    MK_LINK_TABLE_FULL,            /* there is no slot, and the link can be done without */
+    MK_LINK_KEY_SPENT,             /* the key's counter ran out before a rekeying succeeded */
+    MK_LINK_EVICTED,               /* one end gave the slot to another; sending brings it back */
+    MK_LINK_RATIONED,              /* there have been too many handshakes of late */
+    MK_LINK_BACKED_OFF,            /* the last handshake failed, and the next must wait */
+    MK_ENUM_WIDTH(MK_LINK_OUTCOME_WIDTH)
+} mk_link_outcome;
 
 typedef struct {
     mk_link_event_kind kind;
