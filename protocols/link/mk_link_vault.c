@@ -142,7 +142,11 @@ static bool stays(const mk_link *link, const mk_link_slot *slot)
            slot != link->eviction.leaving;
 }
 
-/* Whether its home is to get keys from its cell, or has a pairwise key that is no longer used. */
+/*
+ * Whether its home is to get keys from its cell, or has a pairwise key that is no longer used.
+ * While a cell is free, keys wait for a free write: a neighbour that keeps rebooting needs the
+ * whole ration for its record.
+ */
 static bool needs_writing(mk_link *link, const mk_link_slot *slot)
 {
     mk_link_cell *cell = cell_of(link, slot);
@@ -152,7 +156,8 @@ static bool needs_writing(mk_link *link, const mk_link_slot *slot)
     if (cell && !cell->held)
         cell->owner = NULL;
     if (cell && cell->held && stays(link, slot))
-        return !slot->home_is_worn && (!slot->home_was_written || mk_rations_spend_write(link));
+        return !slot->home_is_worn && (!slot->home_was_written ||
+                                       (!mk_vault_has_room(link) && mk_rations_spend_write(link)));
     return slot->home_is_filled && !slot->home_was_written &&
            (!mk_neighbour_has_key(slot) || (cell && (cell->held >> MK_VAULT_PAIRWISE & 1)));
 }
