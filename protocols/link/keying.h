@@ -25,7 +25,14 @@ bool mk_keying_conclude(mk_link *link, mk_link_slot *peer);
 /* The one way in which a neighbour loses its keys. It stays in the table as a candidate. */
 void mk_keying_drop(mk_link *link, mk_link_slot *peer, mk_link_outcome cause);
 
-/* The same, for an eviction that both have agreed on. */
+/*
+ * An eviction that is not answered takes at least so many milliseconds, in which each frame of data
+ * from that neighbour is noted. So one that it seals just after the key goes can be sent again.
+ */
+#define MK_KEYING_NOTICE 2000
+void mk_keying_note_heard(mk_link *link);
+
+/* As mk_keying_drop, for an eviction that both have agreed on. */
 void mk_keying_part(mk_link *link, mk_link_slot *peer);
 
 /*

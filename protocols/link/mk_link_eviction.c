@@ -9,7 +9,7 @@
 #include "protocols/link/rations.h"
 #include "protocols/link/vault.h"
 
-#define ANSWER_TIME (2 * MK_LINK_SECOND)
+#define ANSWER_TIME MK_KEYING_NOTICE
 #define DRAIN_TIME  250 /* for frames that have been acknowledged to reach mk_link_receive */
 
 /* As busy as no neighbour can be. */

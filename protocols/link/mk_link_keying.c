@@ -73,9 +73,16 @@ static void drop(mk_link *link, mk_link_slot *peer, mk_link_outcome cause)
 
 void mk_keying_drop(mk_link *link, mk_link_slot *peer, mk_link_outcome cause)
 {
-    if (peer->quiet < LONG_QUIET)
-        link->last_heard = link->now;
+    uint16_t since = cause == MK_LINK_EVICTED ? MK_KEYING_NOTICE : 0;
+
+    if (peer->quiet < LONG_QUIET && link->now - link->last_heard > since)
+        link->last_heard = link->now - since;
     drop(link, peer, cause);
+}
+
+void mk_keying_note_heard(mk_link *link)
+{
+    link->last_heard = link->now;
 }
 
 void mk_keying_part(mk_link *link, mk_link_slot *peer)
