@@ -52,7 +52,7 @@ def test_project_conf_wins_even_after_the_library_read_the_header(tmp_path, boar
         #include "{conf}" /* the stand-in for Contiki-NG does not read it */
         #endif
         #include "mk_net_private.h"
-        _Static_assert(sizeof mk_net_neighbours == 3 * sizeof mk_net_neighbours[0], "set");
+        _Static_assert(MK_NET_TABLE_SIZE <= MK_LINK_TABLE_SIZE(3), "set");
         _Static_assert(MK_CONF_RATION_BOOTS == 1, "left alone");
     """
     folders = ".", "crypto/include", "protocols/include", "os/kernel", "os/net/motekey"

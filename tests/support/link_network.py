@@ -130,7 +130,6 @@ class Node:
         self.due = self.computing_until = 0
         self.stepped, self.idle_turns = False, 0  # in its last turn; and those in a row
         self.longest = {}  # the most cycles that a call of each function took, on the AVR
-        self.cycles = 0  # and those of all calls
         self._network, self._target, self._slots = network, target, slots
         buffer_size = buffer_size or _least_buffer(own)
         on_avr, store = target.kind == "avr", CONFIGURATIONS.index(store)
@@ -151,7 +150,6 @@ class Node:
     def _call(self, name, *arguments, **options):
         call = self._target.call(name, self._link, *arguments, **options)
         self.longest[name] = max(call.cycles, self.longest.get(name, 0))
-        self.cycles += call.cycles
         return call.value
 
     def _pointer(self, name, *arguments):

@@ -12,6 +12,7 @@ BUSY, DECLINED, WORKING, UNKNOWN, FULL, RATIONED, KEYED, NO_KEY = range(1, 9)
 FRAGMENT_SIZE, TAG_SIZE = 78, 8
 SOLICIT, NEEDS, RESUMES, PROBES, IS_FULL, SETTLED = (1 << bit for bit in range(6))
 _HEAD = struct.Struct(">BBBHIBB")
+_PAN = DEFAULT_PAN_ID.to_bytes(2, "little")
 _MIC_SIZES = (0, 4, 8, 16)
 
 
@@ -74,7 +75,7 @@ class Packet(NamedTuple):
 
 
 def parse(frame):
-    """One of the link's own unsecured frames. Its tag is not checked."""
+    """One of the link's own unsecured frames. Its PAN id and its tag are not checked."""
     end = 21 if frame[1] & 4 else 15
     destination = int.from_bytes(frame[5:7], "little") if end == 21 else None
     source = int.from_bytes(frame[end - 8 : end - 6], "little")
@@ -82,7 +83,7 @@ def parse(frame):
     rest = frame[end + _HEAD.size : -TAG_SIZE]
     body, value, part = (rest, 0, 0) if kind == FRAGMENT else (b"", *struct.unpack(">IH", rest))
     packet = Packet(source, destination, kind, handshake, number, detail, body, value, epoch, part)
-    assert packet.untagged() == bytes([frame[0] & ~0x10, frame[1], 0]) + frame[3:-TAG_SIZE]
+    assert packet.untagged() == bytes([frame[0] & ~0x10, frame[1], 0]) + _PAN + frame[5:-TAG_SIZE]
     return packet
 
 

@@ -1,0 +1,165 @@
+"""Revocation and power cuts beside stored secrets, with EEPROMs as an authority writes them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from motekey.authority import folder
+from motekey.authority.core import Request
+from revocation.rig import OK, Network, Node, bundle
+from support import link_network
+from support import link_resumption as model
+from support.link_post import Post, keyed_with, star
+from support.link_resumption import records
+from support.link_secured import GOODBYE, opened
+
+VERSION_1 = Path(__file__).parents[1] / "authority" / "version1"
+
+
+@pytest.mark.parametrize("cut", [False, True], ids=["", "the power fails before the erasure"])
+def test_a_revoked_peer_that_has_only_a_record_is_not_resumed_and_the_record_goes(cut):
+    network = Network([(1, 2), (1, 3)])
+    network.converge(60)
+    node, revoked, _ = network.nodes.values()
+    revoked.on = False
+    network.run(700)
+    before = node.eeprom
+    assert not node.is_keyed(2) and records(before)[2].serial == 2
+    network.revoke(2)
+    network.run(2)
+    assert list(records(node.eeprom)) == [3] and records(before)[2].secret not in node.eeprom
+    if cut:
+        node.poke(88, before[88:2600])
+        node.boot()
+    revoked.boot()
+    network.run(120)
+    assert node.keyings(2) == ["full"] and (2, "revoked") in node.causes("refused")
+    assert not [event for event in node.events if event.peer == 2 and event.resumed]
+    assert list(records(node.eeprom)) == [3] and network.is_keyed(1, 3)
+
+
+def test_a_resumed_link_is_ended_by_a_list():
+    network = Network([(1, 2)])
+    network.converge(60)
+    network.run(2)
+    network.nodes[1].boot()
+    network.converge(10)
+    network.revoke(2)
+    assert network.nodes[1].keyings() == ["full", "resumed"]
+    assert network.nodes[1].causes("lost") == [(2, "revoked")]
+
+
+def test_a_node_that_cannot_store_a_list_resumes_nobody():
+    network = Network([(1, 2)])
+    network.converge(60)
+    node, peer = network.nodes.values()
+    network.run(2)
+    node.set_faults(worn_at=2600, worn_len=1200)
+    network.authority.revoke([2])
+    node.deliver(bundle(network.authority))
+    peer.boot()
+    network.run(600)
+    assert node.count("unstored") and node.keyings() == ["full"]
+
+
+@pytest.mark.parametrize("rekey", [True, False], ids=["a new admission key", "the same"])
+@pytest.mark.parametrize("paired", [False, True], ids=["alone", "with links of their own"])
+def test_a_list_reaches_the_nodes_that_were_evicted(paired, rekey):
+    others = range(2, 10)
+    edges = star(8) + [(node, node + 1) for node in others[::2] if paired]
+    network = Network(edges, slots={1: 2}, kind="quick", delay=1)
+    post = Post(network)
+    for node in others:
+        post.send(node, 1)
+        network.run(20)
+    assert len(keyed_with(network.nodes[1], others)) == 2 and len(post.delivered) == 8
+    network.authority.revoke([10], rekey=rekey)
+    assert network.nodes[1].deliver(bundle(network.authority)) == OK
+    print(f"\n{network.spread(1800, *others)} s")
+
+
+def start_full(network):
+    for node in network.nodes.values():
+        node.forget()
+    return 10
+
+
+def start_resumption(network):
+    for node in network.nodes.values():
+        node.boot()
+    return 10
+
+
+def start_move(network):
+    """The secret is used, by no boot, and its hour is nearly up."""
+    node, peer = network.nodes.values()
+    network.run(start_resumption(network))
+    peer.say(1, GOODBYE)
+    network.run(0.1)
+    node.request(2)
+    network.run(3400)
+    return 200
+
+
+@pytest.mark.parametrize("stride", [7, pytest.param(1, marks=pytest.mark.long)])
+@pytest.mark.parametrize("side", [1, 2])
+@pytest.mark.parametrize(
+    ("start", "writes"), [(start_full, 68), (start_resumption, 57), (start_move, 21)]
+)
+def test_a_cut_in_each_write_repeats_no_key_and_the_pair_keys_again(start, writes, side, stride):
+    """Each try starts from the same two records, and the other side from the same seed too."""
+    network = Network([(1, 2)], kind="quick", delay=1)
+    network.converge(60)
+    network.run(2)
+    victim, other = network.nodes[side], network.nodes[3 - side]
+    first, keys, ends, nonces = {node: node.eeprom for node in (victim, other)}, [], {}, {}
+
+    def note_keys(node):
+        if node.outcomes()[ends.get(node, 1) :] == ["ok"]:
+            keys.append((node.id, node.key(3 - node.id)))
+        ends[node] = len(node.outcomes())
+
+    network.after_turn = note_keys
+    for write in range(writes, 0, -stride):
+        for spoil in 0, network.random.randrange(1, 256):
+            victim.poke(88, first[victim][88:2600]), other.poke(0, first[other][:2600])
+            network.frames.clear()
+            since, seconds = len(keys), start(network)
+            victim.set_faults(cut_at=write, spoil=spoil)
+            network.run(seconds, until=lambda: not victim.on)
+            victim.set_faults()
+            assert victim.boot() == OK
+            network.converge(90)
+            network.run(2)
+            for sender, receiver in (victim, other), (other, victim):
+                network.frames.append(sender.seal(receiver.id, b"on"))
+                assert receiver.receive(network.frames[-1]) == (OK, (sender.id, b"on"))
+            for frame in (frame for frame in network.frames if frame[0] & 8):
+                (key,) = {key for _, key in keys[since:] if opened(key, frame)}
+                assert nonces.setdefault((key, frame[13:21], frame[22:26]), frame) == frame
+    assert len(set(keys)) == len(keys) >= 4 * (writes // stride)
+
+
+@pytest.mark.parametrize("suite", ["p256", "opf160", "ted127"])
+def test_an_eeprom_that_the_first_release_wrote_gains_records_and_loses_nothing(tmp_path, suite):
+    shutil.copytree(VERSION_1 / suite, ca := tmp_path / "ca")
+    (ca / "authority.pem").chmod(0o600)
+    passphrase = json.loads((ca / "expected.json").read_text())["passphrase"]
+    old = bytes.fromhex((ca / "node-1.txt").read_text())
+    network = link_network.Network()
+    network.edges = [(1, 50)]
+    with folder.editing(ca, passphrase and passphrase.encode()) as authority:
+        authority.provision([Request(50)])
+        for node, image in (1, old), (50, authority.image(50)):
+            network.nodes[node] = Node(network, network._host, authority.identity(node), image, 20)
+            assert network.nodes[node].boot() == OK
+    node = network.nodes[1]
+    network.converge(20)
+    network.run(2)
+    node.boot()
+    network.converge(4)
+    assert node.keyings() == ["full", "resumed"]
+    end = model.era_at(old)
+    assert (node.eeprom[88:end], node.eeprom[2600:]) == (old[88:end], old[2600:])
