@@ -21,6 +21,7 @@ from motekey.cli import main
 from motekey.elf import FLASH_BYTES, Image
 from motekey.emulator import Mote, Network
 from motekey.flash import fuses
+from motekey.formats.identity import address_of
 from motekey.revocation import lists
 from support.firmware import APPS
 from support.programmer import GOOD_FUSES, Chip, Programmer
@@ -146,6 +147,37 @@ def test_one_identity_flashed_twice_has_new_ephemeral_keys(site):
     site.flashed(chip, "--node", 1)
     assert site.ephemeral_key(chip, peer) != first
     assert chip.eeprom[SEEDS.stop :] == before[SEEDS.stop :]
+
+
+def meet(site, chips):
+    """Boots nodes 1 and 2 with these EEPROMs, lets them write there, and says how they keyed."""
+    network = Network(None, seed=1)
+    for node, chip in enumerate(chips, 1):
+        network.add(node, site.firmware, (node * 10, 0), bytes(chip.eeprom), node * 0.013)
+    ends = [line.data for line in network.lines(45) if line.data.endswith(b"outcome=ok")]
+    for node, chip in enumerate(chips, 1):
+        chip.eeprom[:] = network.nodes[node].eeprom
+    return [re.search(rb"(\w+) end", end)[1] for end in ends]
+
+
+def test_an_update_keeps_the_neighbours_secrets_and_a_new_identity_leaves_none(site, tmp_path):
+    chip, peer = site.board(1), site.board(2)
+    stored = slice(SEEDS.stop, VARIABLES.start)
+    fresh = bytes(chip.eeprom)
+    assert meet(site, (chip, peer)) == [b"handshake"] * 2
+    used = bytes(chip.eeprom)
+    assert address_of(2) in used and address_of(2) not in fresh
+
+    site.flashed(chip, "--firmware-only")
+    assert chip.eeprom == used
+    assert meet(site, (chip, peer)) == [b"resumption"] * 2
+
+    # Unlocked, the chip's erase spares the EEPROM, so every byte must be written.
+    site.flashed(chip, "--node", 3, "--replace", "--no-lock")
+    assert motekey("image", 3, "--ca", site.ca, "--out", tmp_path).exit_code == 0
+    image = (tmp_path / "3.eeprom").read_bytes()
+    assert len(image) == len(chip.eeprom) and address_of(2) not in image
+    assert chip.eeprom[stored] == image[stored]
 
 
 def test_it_writes_all_of_the_eeprom_with_the_current_revocations(site, tmp_path, monkeypatch):

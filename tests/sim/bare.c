@@ -26,6 +26,7 @@ void initiate(void)
     SAY("handshake start peer=0200000000000002 role=initiator");
     _delay_ms(500);
     SAY("handshake end peer=0200000000000002 role=initiator outcome=ok");
+    SAY("keyed peer=0200000000000002");
 }
 
 void respond(void)
@@ -34,6 +35,7 @@ void respond(void)
     SAY("handshake start peer=0200000000000001 role=responder");
     _delay_ms(100);
     SAY("handshake end peer=0200000000000001 role=responder outcome=ok");
+    SAY("keyed peer=0200000000000001");
 }
 
 void babble(void)

@@ -23,6 +23,12 @@ def play(script):
         if words == ["reboot"]:
             tracker.reboot(time * SECOND, node, meters(time, 1, 2, 3))
             continue
+        if words == ["parked"]:
+            tracker.parked(time * SECOND, node, meters(time, node))
+            continue
+        if words[0] == "keyed":
+            tracker.confirm(time * SECOND, node, words[1], meters(time, node, words[1]))
+            continue
         text, peers = " ".join(map(str, words)), []
         if words[0] != "prepare":
             role, peer, what = words

@@ -8,7 +8,7 @@ import pytest
 
 from motekey.emulator import Currents
 from motekey.sim import plan, scenario
-from motekey.sim.record import SECOND, Line, Meter, Reading, Sample
+from motekey.sim.record import SECOND, Line, Meter, Reading, Sample, Table
 from motekey.sim.results import Results
 from motekey.sim.revocations import Revocation
 from motekey.sim.steady import Steady, Unknown, advice
@@ -36,6 +36,8 @@ def handshake(start, a=1, b=2, outcome="ok", mj=0):
     ):
         meters = dict.fromkeys((a, b), Meter(used))
         yield said(time, node, "handshake " + text.format(peer), meters)
+    if outcome == "ok":
+        yield from (said(start + 9, n, f"keyed peer=02{a + b - n:014x}", meters) for n in (b, a))
 
 
 @pytest.fixture
@@ -121,6 +123,15 @@ def test_half_an_hour_is_refused_and_the_advised_duration_is_enough(
 
 def test_a_network_that_is_still_keying_is_not_taken_for_one_that_never_settles(estimate):
     assert estimate(60, motes=TRIO, lines=REFUSED).needs_s == 1800
+
+
+def test_links_that_a_full_table_leaves_out_do_not_unsettle(follow):
+    for limit, found in (1, Steady), (2, Unknown):
+        for time, results in follow(900, motes=TRIO, lines=REFUSED):
+            if time == 10:
+                results.add(Table(2, limit))
+        assert isinstance(results.steady(), found)
+        assert results.unkeyed == ([] if limit == 1 else [(2, 3)])
 
 
 def test_firmware_without_the_link_layer_needs_no_keys(estimate):

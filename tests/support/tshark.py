@@ -11,17 +11,22 @@ def keys(out):
     return re.findall("[0-9a-f]{32}", (out / "wireshark/ieee802154_keys").read_text())
 
 
-def dissect(out, configuration):
-    fields = [word for name in FIELDS for word in ("-e", f"wpan.{name}")]
+def fields(out, configuration, names):
+    """Those of each frame."""
+    wanted = [word for name in names for word in ("-e", name)]
     done = subprocess.run(
-        ["tshark", "-r", out / "radio.pcap", "-T", "fields", *fields, "-e", "frame.protocols"],
+        ["tshark", "-r", out / "radio.pcap", "-T", "fields", *wanted],
         env={**os.environ, "WIRESHARK_CONFIG_DIR": str(configuration)},
         capture_output=True,
         text=True,
         check=True,
     )
-    names = (*FIELDS, "protocols")
-    return [dict(zip(names, line.split("\t"), strict=True)) for line in done.stdout.splitlines()]
+    return [line.split("\t") for line in done.stdout.splitlines()]
+
+
+def dissect(out, configuration):
+    frames = fields(out, configuration, [*(f"wpan.{name}" for name in FIELDS), "frame.protocols"])
+    return [dict(zip((*FIELDS, "protocols"), frame, strict=True)) for frame in frames]
 
 
 def secured(frames):
