@@ -8,6 +8,7 @@
 #include "collect.h"
 #include "lib/random.h"
 #include "mk_net.h"
+#include "net/mac/csma/csma.h"
 #include "net/netstack.h"
 #include "net/packetbuf.h"
 #include "sys/node-id.h"
@@ -24,6 +25,12 @@
 /* Of that room, what other nodes' readings leave free for this one's own. */
 #define RESERVED ((COLLECT_CONF_READINGS + 3) / 4)
 
+/* A frame that nobody takes fills the air for as long as it is tried. When the sink is away, that
+ * is every node's. So tries are few, and the rest after each failure doubles, to 16 to 31 s. */
+#define TRIES        MIN(4, CSMA_CONF_MAX_FRAME_RETRIES + 1)
+#define FIRST_REST   2
+#define LONGEST_REST 16
+
 _Static_assert(COLLECT_CONF_READINGS >= 2 && COLLECT_CONF_READINGS <= UINT8_MAX,
                "a byte counts them, and one place is kept for the node's own");
 
@@ -32,7 +39,7 @@ static struct reading readings[COLLECT_CONF_READINGS];
 static uint8_t waiting;
 
 static bool sending;
-static uint8_t seconds_to_rest;
+static uint8_t seconds_to_rest, next_rest = FIRST_REST;
 
 static void set_waiting(uint8_t count)
 {
@@ -48,7 +55,7 @@ void forward_init(void)
 
 void forward_rest(void)
 {
-    seconds_to_rest = 2 + random_rand() % 2;
+    seconds_to_rest = next_rest + random_rand() % next_rest;
 }
 
 static void send_oldest(void);
@@ -58,12 +65,14 @@ static void sent(void *unused, int status, int transmissions)
     sending = false;
     route_note_sending(status);
     if (status == MAC_TX_OK) {
+        next_rest = FIRST_REST;
         set_waiting(waiting - 1);
         send_oldest();
     } else if (status == MAC_TX_QUEUE_FULL) {
         seconds_to_rest = 1;
     } else {
         forward_rest();
+        next_rest = MIN(2 * next_rest, LONGEST_REST);
     }
 }
 
@@ -77,13 +86,14 @@ static void send_oldest(void)
     report.reading.hops++;
     packetbuf_copyfrom(&report, sizeof report);
     packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &route_parent);
+    packetbuf_set_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS, TRIES);
     sending = true;
     NETSTACK_MAC.send(sent, NULL);
 }
 
 void forward_tick(void)
 {
-    seconds_to_rest -= seconds_to_rest > 0;
+    seconds_to_rest = route_has_news() ? 0 : seconds_to_rest - (seconds_to_rest > 0);
     send_oldest();
 }
 

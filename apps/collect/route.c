@@ -23,13 +23,16 @@ enum {
     LONGEST_GAP = 512
 };
 
-/* Seconds since the parent first failed to take a reading, after which the node looks for another,
- * and after which it has no route. One that has rebooted, or has evicted it, is back before that.
- */
+/* Seconds for which a parent may take no reading before the node looks for another, and then until
+ * it has no route. One that is known to be there has only rebooted, evicted it, or filled up. */
 enum {
-    SEEK_AFTER = 10,
-    LOST_AFTER = 40
+    PATIENCE = 10,
+    PATIENCE_IF_THERE = 90,
+    SEEKING_TIME = 20
 };
+
+/* Seconds within which one broadcast answers several neighbours. */
+#define ANSWER_TIME 8
 
 /* The count of readings that have passed halves after so many seconds. */
 #define LOAD_HALF_LIFE 64
@@ -37,7 +40,13 @@ enum {
 linkaddr_t route_parent;
 uint8_t route_distance = UNREACHABLE;
 
-static uint8_t trouble; /* those seconds, from 1; or 0 */
+static uint8_t trouble; /* seconds until the parent is given up; 0 while it takes readings */
+static bool has_news;
+
+/* For a while after a route is lost, its distance: a node that is farther may still go by this one.
+ */
+static uint8_t farthest = UNREACHABLE;
+
 static uint8_t load, parents_load;
 static uint16_t gap, seconds_left; /* both 0 until there is something to tell */
 
@@ -58,15 +67,17 @@ static void advertise_within(uint16_t seconds)
     }
 }
 
-/* One broadcast serves several, and does not start the gaps anew. */
+/* It does not start the gaps anew. */
 static void tell_all(void)
 {
-    seconds_left = MIN(seconds_left, SHORTEST_GAP);
+    if (seconds_left > ANSWER_TIME) {
+        seconds_left = ANSWER_TIME - random_rand() % (ANSWER_TIME / 2);
+    }
 }
 
 static bool is_seeking(void)
 {
-    return trouble >= SEEK_AFTER;
+    return trouble > 0 && trouble <= SEEKING_TIME;
 }
 
 static void tell(const linkaddr_t *neighbour)
@@ -81,19 +92,23 @@ static void tell(const linkaddr_t *neighbour)
     has_pupil = true;
 }
 
+/* A shorter way is no urgent news. */
 static void set_distance(uint8_t distance)
 {
-    trouble = 0;
     if (distance == route_distance) {
         return;
     }
-    route_distance = distance;
-    advertise_within(SHORTEST_GAP);
+    bool is_urgent = distance > route_distance || route_distance == UNREACHABLE;
+    advertise_within(is_urgent ? SHORTEST_GAP : SECOND_GAP);
     if (distance == UNREACHABLE) {
+        farthest = route_distance;
+        route_parent = linkaddr_null;
+        trouble = 0;
         LOG_INFO("no route\n");
     } else {
         LOG_INFO("route hops=%u\n", distance);
     }
+    route_distance = distance;
 }
 
 void route_start_at_sink(void)
@@ -102,16 +117,16 @@ void route_start_at_sink(void)
 }
 
 /* Of two ways that are as long, a node takes the less busy, but only by chance: its siblings have
- * heard the same advert. While it seeks, a way through a sibling will do. */
+ * heard the same advert. */
 static bool is_better(uint8_t through, uint8_t its_load)
 {
-    if (through == UNREACHABLE || node_id == SINK) {
+    if (through == UNREACHABLE || through > route_distance) {
         return false;
     }
-    if (through == route_distance && its_load + 2 * load < parents_load / 2 && random_rand() % 2) {
-        return true;
+    if (through < route_distance) {
+        return through <= farthest + 1;
     }
-    return through < route_distance + (is_seeking() ? 2 : 0);
+    return is_seeking() || (its_load + 2 * load < parents_load / 2 && random_rand() % 2);
 }
 
 void route_heard(const struct advert *advert, const linkaddr_t *from)
@@ -120,11 +135,17 @@ void route_heard(const struct advert *advert, const linkaddr_t *from)
     uint8_t distance = advert->distance & ~SEEKING;
     uint8_t through = distance < UNREACHABLE && !is_child ? distance + 1 : UNREACHABLE;
 
-    if (linkaddr_cmp(from, &route_parent) || (!seeks && is_better(through, advert->load))) {
-        linkaddr_copy(&route_parent, through == UNREACHABLE ? &linkaddr_null : from);
+    if (linkaddr_cmp(from, &route_parent)) {
+        trouble = trouble > 0 ? PATIENCE_IF_THERE + SEEKING_TIME : 0;
         parents_load = advert->load;
         set_distance(through);
-    } else if (seeks ? is_child || route_distance <= distance : distance > route_distance + 1) {
+    } else if (!seeks && is_better(through, advert->load)) {
+        linkaddr_copy(&route_parent, from);
+        trouble = 0;
+        has_news = true;
+        parents_load = advert->load;
+        set_distance(through);
+    } else if (seeks ? is_child || route_distance < distance : distance > route_distance + 1) {
         tell(from); /* it would do better through this node, or has found it full */
     } else if (linkaddr_cmp(from, &pupil) && distance == route_distance + 1) {
         has_pupil = false; /* another was quicker */
@@ -147,12 +168,23 @@ bool route_used(uint8_t childs_distance, const linkaddr_t *child)
 /* A full queue or a busy channel is not the parent's fault. */
 void route_note_sending(int status)
 {
+    static bool lacked_key; /* at any time since the last success */
     if (status == MAC_TX_OK) {
         trouble = 0;
         load += load < UINT8_MAX;
-    } else if (trouble == 0 && (status == MAC_TX_NOACK || status == MAC_TX_ERR)) {
-        trouble = 1;
+    } else if (status == MAC_TX_ERR && (trouble == 0 || !lacked_key)) {
+        trouble = PATIENCE_IF_THERE + SEEKING_TIME;
+    } else if (status == MAC_TX_NOACK && trouble == 0) {
+        trouble = PATIENCE + SEEKING_TIME;
     }
+    lacked_key = status == MAC_TX_ERR || (lacked_key && status != MAC_TX_OK);
+}
+
+bool route_has_news(void)
+{
+    bool had = has_news;
+    has_news = false;
+    return had;
 }
 
 static bool was_refused;
@@ -192,6 +224,7 @@ static void greet_new_neighbours(void)
     mk_net_get_counters(&counters);
     uint8_t more = counters.keyed - keyed;
     keyed = counters.keyed;
+    has_news |= more > 0;
     if (more > 1) {
         tell_all();
     } else if (more == 1 && mk_net_newest_neighbour(&newest)) {
@@ -201,13 +234,12 @@ static void greet_new_neighbours(void)
 
 static void watch_parent(void)
 {
-    if (trouble == 0) {
+    if (trouble == 0 || route_distance == UNREACHABLE) {
         return;
     }
-    if (++trouble == SEEK_AFTER) {
-        advertise_within(SHORTEST_GAP);
-    } else if (trouble == LOST_AFTER) {
-        route_parent = linkaddr_null;
+    if (--trouble == SEEKING_TIME) {
+        seconds_left = 1;
+    } else if (trouble == 0) {
         set_distance(UNREACHABLE);
     }
 }
@@ -223,12 +255,13 @@ void route_tick(void)
     if (seconds_left == 1) {
         if (advertise(NULL)) {
             has_pupil = false;
+            farthest = gap < SECOND_GAP ? farthest : UNREACHABLE;
             advertise_after(MIN(8 * gap, LONGEST_GAP));
         }
         return;
     }
     seconds_left -= seconds_left > 0;
-    if (has_pupil && seconds_left > SHORTEST_GAP && advertise(&pupil)) {
+    if (has_pupil && seconds_left > ANSWER_TIME && advertise(&pupil)) {
         has_pupil = false;
     }
 }

@@ -9,7 +9,9 @@ static mac_callback_t senders_callback;
 static void packet_left(void *argument, int status, int transmissions)
 {
     size_t len;
-    mk_net_take_back(status, &len);
+    if (mk_net_take_back(status, &len)) {
+        status = MAC_TX_ERR; /* its receiver is there, but lacks the key */
+    }
     /* The link goes first, or an application that always has a next packet would starve it. */
     mk_net_send_own_frame();
     mac_call_sent_callback(senders_callback, argument, status, transmissions);

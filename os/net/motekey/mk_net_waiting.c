@@ -204,6 +204,7 @@ static void packet_left(void *unused, int status, int transmissions)
         set_receiver(&head);
         if (is_back) {
             mk_net_report_no_key();
+            status = MAC_TX_ERR;
         }
         mac_call_sent_callback(head.ticket.callback, head.ticket.argument, status, transmissions);
     }
