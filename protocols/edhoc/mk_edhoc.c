@@ -99,9 +99,6 @@ static void finish(mk_edhoc *s)
         forget(s);
         return;
     }
-    if (s->script >= MK_EDHOC_RECEIVE_2) {
-        mk_wipe(s->ephemeral, sizeof s->ephemeral);
-    }
     s->state = MK_EDHOC_WAITING;
     if (s->message >= (s->config->without_message_4 ? 3 : 4)) {
         mk_wipe(s->held.keys.transcript, sizeof s->held.keys.transcript);

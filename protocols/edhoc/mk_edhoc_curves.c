@@ -1,5 +1,5 @@
 /* The tasks that are curve operations. The context overlays the rest of `work`, so an input from
- * there passes through the stack, and no output goes there. */
+ * there, or an output to there, passes through the stack. */
 #include <string.h>
 
 #include "crypto/common/ct.h"
@@ -92,22 +92,63 @@ mk_status mk_edhoc_ephemeral_dh(mk_edhoc *s)
     return status;
 }
 
-/* The key passes through the place of the result, since on the stack it would set the peak of RAM.
- */
-BEGIN begin_with_private_key(mk_edhoc *s)
+/* The place that a static DH is begun with. step_static_dh gives it another. */
+static uint8_t *placeholder(mk_edhoc *s)
 {
-    const mk_curve *curve = mk_edhoc_credential_curve(s)->curve;
-    uint8_t *result = mk_edhoc_signs(s) ? mk_edhoc_proof(s) : s->held.keys.next_prk;
-    uint8_t len = (uint8_t)mk_ec_scalar_size(curve);
-    mk_status status =
-        mk_edhoc_callback_status(s->config->private_key(s->config->user, result, len));
+    return s->work.symmetric.next_prk;
+}
 
-    if (status == MK_OK && mk_edhoc_signs(s)) {
-        status = mk_ecdsa_sign_begin(&s->work.ec, curve, result, result, s->ephemeral);
-    } else if (status == MK_OK) {
-        status = begin_with_peer_ephemeral(s, result, result);
+/* Only the last step writes the secret, and it then wipes the context, where `next_prk` lies. */
+static __attribute__((noinline)) mk_status step_static_dh(mk_edhoc *s)
+{
+    uint8_t secret[MK_EC_MAX_COORDINATE_SIZE];
+
+    s->work.ec.output = secret;
+    mk_status status = mk_ec_step(&s->work.ec);
+    s->work.ec.output = NULL;
+    if (status == MK_OK) {
+        memcpy(s->work.symmetric.next_prk, secret, mk_edhoc_secret_len(s));
+        mk_wipe(secret, sizeof secret);
     }
-    mk_wipe(result, len);
+    return status;
+}
+
+/* For what a credential's key is used in: a signature, or a static DH. */
+static mk_status run_proof(mk_edhoc *s, mk_edhoc_task *begin)
+{
+    return s->phase == 0 || mk_edhoc_signs(s) ? run(s, begin) : step_static_dh(s);
+}
+
+static mk_status fetch_private_key(const mk_edhoc *s, uint8_t *key)
+{
+    size_t len = mk_ec_scalar_size(mk_edhoc_credential_curve(s)->curve);
+
+    return mk_edhoc_callback_status(s->config->private_key(s->config->user, key, len));
+}
+
+/* The key passes through the signature's place, since on the stack it would set the peak of RAM. */
+BEGIN begin_signature(mk_edhoc *s)
+{
+    uint8_t *place = mk_edhoc_proof(s);
+    mk_status status = fetch_private_key(s, place);
+
+    if (status == MK_OK) {
+        status = mk_ecdsa_sign_begin(&s->work.ec, mk_edhoc_credential_curve(s)->curve, place, place,
+                                     s->ephemeral);
+    }
+    mk_wipe(place, mk_edhoc_proof_len(s));
+    return status;
+}
+
+BEGIN begin_own_static_dh(mk_edhoc *s)
+{
+    uint8_t key[MK_EC_MAX_SCALAR_SIZE];
+    mk_status status = fetch_private_key(s, key);
+
+    if (status == MK_OK) {
+        status = begin_with_peer_ephemeral(s, placeholder(s), key);
+    }
+    mk_wipe(key, sizeof key);
     return status;
 }
 
@@ -142,7 +183,7 @@ begin_with_peer_key(mk_edhoc *s, uint8_t *point, uint8_t room)
         return mk_ecdsa_verify_begin(&s->work.ec, curve, point, len, s->ephemeral,
                                      mk_edhoc_proof(s));
     }
-    return mk_ecdh_begin(&s->work.ec, curve, s->held.keys.next_prk, s->ephemeral, point, len);
+    return mk_ecdh_begin(&s->work.ec, curve, placeholder(s), s->ephemeral, point, len);
 }
 
 /* A handshake's stack is deepest here, so a compressed key gets a smaller frame. */
@@ -173,8 +214,10 @@ BEGIN begin_with_authority_key(mk_edhoc *s)
     const mk_edhoc_suite *suite = s->config->suites[s->suite];
     size_t len;
     const uint8_t *certificate = mk_edhoc_certificate(s, &len);
+    uint8_t digest[MK_SHA256_SIZE];
 
-    return mk_edhoc_authority_verify_begin(&s->work.ec, s->config, suite, s->held.keys.next_prk,
+    memcpy(digest, s->work.symmetric.next_prk, sizeof digest);
+    return mk_edhoc_authority_verify_begin(&s->work.ec, s->config, suite, digest,
                                            certificate + len -
                                                mk_edhoc_authority_signature_len(suite));
 }
@@ -188,10 +231,10 @@ mk_status mk_edhoc_verify_certificate(mk_edhoc *s)
 
 mk_status mk_edhoc_use_private_key(mk_edhoc *s)
 {
-    return run(s, begin_with_private_key);
+    return run_proof(s, mk_edhoc_signs(s) ? begin_signature : begin_own_static_dh);
 }
 
 mk_status mk_edhoc_use_peer_key(mk_edhoc *s)
 {
-    return run(s, begin_with_any_peer_key);
+    return run_proof(s, begin_with_any_peer_key);
 }

@@ -141,7 +141,7 @@ mk_status mk_edhoc_hash_signed_data(mk_edhoc *s)
 
 mk_status mk_edhoc_hash_certificate(mk_edhoc *s)
 {
-    return mk_edhoc_hash(s, s->held.keys.next_prk, put_certified_data);
+    return mk_edhoc_hash(s, s->work.symmetric.next_prk, put_certified_data);
 }
 
 /* Most derivations are from the current PRK, with the transcript hash as context. */
@@ -173,13 +173,13 @@ mk_status mk_edhoc_derive_salt(mk_edhoc *s)
 
 mk_status mk_edhoc_extract_next_prk(mk_edhoc *s)
 {
-    return mk_edhoc_extract(s, s->held.keys.next_prk, s->work.symmetric.saved);
+    return mk_edhoc_extract(s, s->work.symmetric.next_prk, s->work.symmetric.saved);
 }
 
 mk_status mk_edhoc_derive_mac(mk_edhoc *s)
 {
     const mk_edhoc_derivation job = {
-        .prk = mk_edhoc_signs(s) ? s->held.keys.prk : s->held.keys.next_prk,
+        .prk = mk_edhoc_signs(s) ? s->held.keys.prk : s->work.symmetric.next_prk,
         .label = s->message == 2 ? MAC_2 : MAC_3,
         .input = put_mac_context,
         .out = s->work.symmetric.saved,
@@ -230,21 +230,21 @@ mk_status mk_edhoc_adopt_transcript(mk_edhoc *s)
 
 mk_status mk_edhoc_adopt_prk(mk_edhoc *s)
 {
-    memcpy(s->held.keys.prk, s->held.keys.next_prk, MK_SHA256_SIZE);
+    memcpy(s->held.keys.prk, s->work.symmetric.next_prk, MK_SHA256_SIZE);
     return MK_OK;
 }
 
 mk_status mk_edhoc_derive_prk_out(mk_edhoc *s)
 {
-    return derive(s, PRK_OUT, s->held.keys.next_prk, MK_SHA256_SIZE);
+    return derive(s, PRK_OUT, s->work.symmetric.next_prk, MK_SHA256_SIZE);
 }
 
 mk_status mk_edhoc_derive_prk_exporter(mk_edhoc *s)
 {
     const mk_edhoc_derivation job = {
-        .prk = s->held.keys.next_prk,
+        .prk = s->work.symmetric.next_prk,
         .label = PRK_EXPORTER,
-        .out = s->held.keys.next_prk,
+        .out = s->ephemeral,
         .len = MK_SHA256_SIZE,
     };
 
@@ -255,7 +255,7 @@ mk_status mk_edhoc_export_reserved(mk_edhoc *session, uint16_t label, const uint
                                    size_t context_len, uint8_t *out, size_t len)
 {
     const mk_edhoc_derivation job = {
-        .prk = session->held.keys.next_prk,
+        .prk = session->ephemeral,
         .label = label,
         .context = context,
         .context_len = (uint16_t)context_len,

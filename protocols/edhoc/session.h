@@ -13,14 +13,16 @@
  * Only message_2 has the first two, and it has no tag. message_4 has only the last two.
  *
  * What lasts across a curve operation, which takes all of `work`:
- *     ephemeral    our ephemeral private key; for signers later the digest to sign or verify
+ *     ephemeral    our ephemeral private key; for signers later the digest to sign or verify; at
+ *                  last PRK_exporter
  *     transcript   our ephemeral public key until it is sent; then H(message_1), TH_2, TH_3, TH_4
  *     prk          G_XY, PRK_2e, PRK_3e2m, PRK_4e3m
- *     next_prk     the digest of the peer's certificate; a static DH secret, then the PRK that
- *                  follows from it; at last PRK_exporter
  *
- * An ephemeral public key that is a whole point runs on from `transcript` over the other two. A
- * responder needs those before it sends the key, and so parks that overhang behind message_1.
+ * `next_prk` is needed only up to a curve operation, or from one on. It holds the digest of the
+ * peer's certificate; a static DH secret, then the PRK that follows from it; at last PRK_out.
+ *
+ * An ephemeral public key that is a whole point runs on from `transcript` over `prk`. A responder
+ * needs that before it sends the key, and so parks the overhang behind message_1.
  */
 #ifndef MK_EDHOC_SESSION_H
 #define MK_EDHOC_SESSION_H

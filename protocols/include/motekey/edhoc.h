@@ -227,7 +227,6 @@ typedef struct mk_edhoc {
         struct {
             uint8_t transcript[MK_SHA256_SIZE];
             uint8_t prk[MK_SHA256_SIZE];
-            uint8_t next_prk[MK_SHA256_SIZE];
         } keys;
         uint8_t point[MK_EC_MAX_POINT_SIZE];
     } held;
@@ -239,6 +238,7 @@ typedef struct mk_edhoc {
             uint8_t block;
             uint8_t digest[MK_SHA256_SIZE];
             uint8_t saved[MK_SHA256_SIZE];
+            uint8_t next_prk[MK_SHA256_SIZE];
             uint8_t ccm_key[16];
             uint8_t ccm_nonce[13];
             uint8_t ccm_mac[16];
