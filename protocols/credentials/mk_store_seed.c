@@ -10,6 +10,7 @@
 #include "crypto/symmetric/hmac.h"
 #include "protocols/credentials/store_format.h"
 #include "protocols/credentials/store_guard.h"
+#include "protocols/credentials/store_seed.h"
 
 #define PURPOSE_NEXT 1
 #define PURPOSE_BOOT 2
@@ -23,20 +24,26 @@ static uint16_t slot_at(uint8_t slot)
     return MK_STORE_SLOTS_AT + slot * MK_STORE_SLOT_LEN;
 }
 
-static void derive(uint8_t *out, const uint8_t *seed, uint8_t purpose, const void *noise,
-                   size_t len)
+static void derive(mk_sha256_context *hash, uint8_t *out, const uint8_t *seed, uint8_t purpose,
+                   const void *noise, size_t len)
 {
-    mk_sha256_context hash;
+    mk_hmac_init(hash, seed, MK_STORE_SEED_LEN);
+    mk_sha256_update(hash, &purpose, 1);
+    mk_sha256_update(hash, noise, len);
+    mk_hmac_final(hash, seed, MK_STORE_SEED_LEN, out);
+}
 
-    mk_hmac_init(&hash, seed, MK_STORE_SEED_LEN);
-    mk_sha256_update(&hash, &purpose, 1);
-    mk_sha256_update(&hash, noise, len);
-    mk_hmac_final(&hash, seed, MK_STORE_SEED_LEN, out);
+void mk_store_mix_in(mk_sha256_context *scratch, uint8_t seed[MK_STORE_SEED_LEN], const void *noise,
+                     size_t len)
+{
+    derive(scratch, seed, seed, PURPOSE_MIX, noise, len);
 }
 
 void mk_store_mix(uint8_t seed[MK_STORE_SEED_LEN], const void *noise, size_t len)
 {
-    derive(seed, seed, PURPOSE_MIX, noise, len);
+    mk_sha256_context scratch;
+
+    mk_store_mix_in(&scratch, seed, noise, len);
 }
 
 static mk_status finish(mk_store_advance *advance, mk_status status)
@@ -60,8 +67,8 @@ static mk_status ask_for_write(mk_store_advance *advance)
     return MK_AGAIN;
 }
 
-mk_status mk_store_seed_begin_with(const mk_store *store, mk_store_advance *advance,
-                                   const void *noise, size_t len)
+mk_status mk_store_seed_begin_in(mk_sha256_context *scratch, const mk_store *store,
+                                 mk_store_advance *advance, const void *noise, size_t len)
 {
     mk_status header = mk_store_check_header(store);
     uint8_t slot = 0;
@@ -75,15 +82,23 @@ mk_status mk_store_seed_begin_with(const mk_store *store, mk_store_advance *adva
     }
     store->read(store->user, slot_at(slot), advance->seed, MK_STORE_SEED_LEN);
     if (len)
-        mk_store_mix(advance->seed, noise, len);
-    derive(advance->next, advance->seed, PURPOSE_NEXT, NULL, 0);
-    derive(advance->seed, advance->seed, PURPOSE_BOOT, NULL, 0);
+        mk_store_mix_in(scratch, advance->seed, noise, len);
+    derive(scratch, advance->next, advance->seed, PURPOSE_NEXT, NULL, 0);
+    derive(scratch, advance->seed, advance->seed, PURPOSE_BOOT, NULL, 0);
     crc = mk_store_crc(0, advance->next, MK_STORE_SEED_LEN);
     for (uint8_t i = MK_STORE_SEED_LEN; i < MK_STORE_SLOT_LEN; i++, crc >>= 8)
         advance->next[i] = (uint8_t)crc;
     advance->slot = slot;
     advance->position = 0;
     return ask_for_write(advance);
+}
+
+mk_status mk_store_seed_begin_with(const mk_store *store, mk_store_advance *advance,
+                                   const void *noise, size_t len)
+{
+    mk_sha256_context scratch;
+
+    return mk_store_seed_begin_in(&scratch, store, advance, noise, len);
 }
 
 mk_status mk_store_seed_begin(const mk_store *store, mk_store_advance *advance)

@@ -45,20 +45,26 @@ mk_status mk_port_unmask(const mk_link *link, mk_list *list, mk_sha256_context *
     return MK_OK;
 }
 
-/* The head is hashed a byte at a time: this is the sink's deepest stack. */
-void mk_link_prove(const mk_link *link, const uint8_t challenge[MK_LINK_PROOF_SIZE],
-                   uint8_t proof[MK_LINK_PROOF_SIZE])
+void mk_port_prove(const mk_link *link, const uint8_t challenge[MK_LINK_PROOF_SIZE],
+                   uint8_t proof[MK_LINK_PROOF_SIZE], mk_sha256_context *hash)
 {
-    mk_sha256_context hash;
-    uint8_t mac[MK_SHA256_SIZE], key_len = begin_mac(link, &hash, mac, PROOF);
+    uint8_t mac[MK_SHA256_SIZE], key_len = begin_mac(link, hash, mac, PROOF);
 
     if (key_len) {
-        mk_sha256_update(&hash, challenge, MK_LINK_PROOF_SIZE);
+        mk_sha256_update(hash, challenge, MK_LINK_PROOF_SIZE);
         for (uint8_t at = 0; at < MK_LIST_SIGNED_LEN; at++)
-            mk_sha256_update(&hash, proof, mk_link_read_revocations(link, at, proof, 1));
-        mk_hmac_final(&hash, mac, key_len, mac);
+            mk_sha256_update(hash, proof, mk_link_read_revocations(link, at, proof, 1));
+        mk_hmac_final(hash, mac, key_len, mac);
     }
     memcpy(proof, mac, MK_LINK_PROOF_SIZE);
     mk_declassify(proof, MK_LINK_PROOF_SIZE);
     mk_wipe(mac, sizeof mac);
+}
+
+void mk_link_prove(const mk_link *link, const uint8_t challenge[MK_LINK_PROOF_SIZE],
+                   uint8_t proof[MK_LINK_PROOF_SIZE])
+{
+    mk_sha256_context hash;
+
+    mk_port_prove(link, challenge, proof, &hash);
 }

@@ -12,4 +12,8 @@
 mk_status mk_port_unmask(const mk_link *link, mk_list *list, mk_sha256_context *hash,
                          uint8_t work[MK_SHA256_SIZE]);
 
+/* mk_link_prove, for a caller that has a better place than the stack for the scratch `hash`. */
+void mk_port_prove(const mk_link *link, const uint8_t challenge[MK_LINK_PROOF_SIZE],
+                   uint8_t proof[MK_LINK_PROOF_SIZE], mk_sha256_context *hash);
+
 #endif

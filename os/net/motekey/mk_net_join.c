@@ -9,6 +9,7 @@
 #include "mk_net_private.h"
 #include "mk_net_storage.h"
 #include "net/netstack.h"
+#include "protocols/credentials/store_seed.h"
 #include "sys/node-id.h"
 
 #include "sys/log.h"
@@ -54,27 +55,28 @@ MK_NET_APART static mk_status take_identity(void)
 
 static mk_status begin_advance(void)
 {
-    return mk_store_seed_begin_with(&mk_net_store, &mk_net.boot.advance, mk_net.boot.noise,
-                                    sizeof mk_net.boot.noise);
+    return mk_store_seed_begin_in(&mk_net.boot.hash, &mk_net_store, &mk_net.boot.advance,
+                                  mk_net.boot.noise, sizeof mk_net.boot.noise);
 }
 
 /* Writes nothing. MK_AGAIN if the node can join. */
 static mk_status look(void)
 {
     mk_status status = take_identity();
-    return status == MK_OK ? mk_store_seed_begin(&mk_net_store, &mk_net.boot.advance) : status;
+    return status == MK_OK ? mk_store_seed_begin_in(&mk_net.boot.hash, &mk_net_store,
+                                                    &mk_net.boot.advance, NULL, 0)
+                           : status;
 }
 
-static mk_status start_link(const uint8_t boot_seed[MK_STORE_SEED_LEN])
+static mk_status start_link(void)
 {
     /* Back-off times can be watched on the air, so they get bytes that the link never sees. */
     struct {
         uint8_t link[MK_LINK_SEED_SIZE];
         unsigned short jitter;
     } seeds;
-    mk_drbg drbg;
-    mk_drbg_init(&drbg, boot_seed);
-    mk_drbg_generate(&drbg, (uint8_t *)&seeds, sizeof seeds);
+    mk_drbg_init(&mk_net.boot.drbg, mk_net.boot.seed);
+    mk_drbg_generate(&mk_net.boot.drbg, (uint8_t *)&seeds, sizeof seeds);
 #if MK_CONF_SEED_RANDOM
     random_init(seeds.jitter);
 #endif
@@ -90,7 +92,6 @@ static mk_status start_link(const uint8_t boot_seed[MK_STORE_SEED_LEN])
     config.buffer = message_buffer;
     config.buffer_size = sizeof message_buffer;
     mk_status status = mk_link_init(&mk_net.link, &config, seeds.link, mk_net_now());
-    mk_wipe(&drbg, sizeof drbg);
     mk_wipe(&seeds, sizeof seeds);
     return status;
 }
@@ -98,13 +99,15 @@ static mk_status start_link(const uint8_t boot_seed[MK_STORE_SEED_LEN])
 /* The store gives out this boot's seed only once the next one has replaced it. */
 MK_NET_APART static mk_status after_write(void)
 {
-    uint8_t seed[MK_STORE_SEED_LEN];
-    mk_status status = mk_store_seed_step(&mk_net_store, &mk_net.boot.advance, seed);
-    if (status == MK_OK) {
-        status = mk_net_storage_commit() ? start_link(seed) : MK_ERR_NO_SEED;
-        mk_wipe(seed, sizeof seed);
+    mk_status status = mk_store_seed_step(&mk_net_store, &mk_net.boot.advance, mk_net.boot.seed);
+    if (status != MK_OK) {
+        return status;
     }
-    return status;
+    if (mk_net_storage_commit()) {
+        return start_link(); /* which wipes mk_net.boot, since the link takes its place */
+    }
+    mk_wipe(mk_net.boot.seed, sizeof mk_net.boot.seed);
+    return MK_ERR_NO_SEED;
 }
 
 static void complain(mk_status status, bool after_writing)

@@ -49,6 +49,9 @@ typedef union {
         uint8_t samples[MK_NET_SAMPLE_ROOM];
         mk_store_ration ration;
         mk_store_advance advance;
+        mk_sha256_context hash;
+        uint8_t seed[MK_STORE_SEED_LEN];
+        mk_drbg drbg;
     } boot;
     mk_link link;
 } mk_net_memory;

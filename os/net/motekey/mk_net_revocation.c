@@ -1,6 +1,8 @@
 /* The sink's end of the serial protocol for revocation lists (docs/reference/formats.md). */
 #include "dev/serial-line.h"
 #include "mk_net_private.h"
+#include "net/packetbuf.h"
+#include "protocols/revocation/port_key.h"
 
 #include "sys/log.h"
 #define LOG_MODULE "motekey"
@@ -44,9 +46,12 @@ static uint8_t parse(const char *line, uint8_t bytes[OFFSET_LEN + PIECE_MAX])
     return len;
 }
 
+/* The hash borrows packetbuf, which is aligned for it: on the stack it would set the peak of RAM.
+ */
 static void prove(uint8_t piece[PIECE_MAX])
 {
-    mk_link_prove(&mk_net.link, piece, piece);
+    _Static_assert(sizeof(mk_sha256_context) <= PACKETBUF_SIZE, "it fits");
+    mk_port_prove(&mk_net.link, piece, piece, packetbuf_hdrptr());
     LOG_INFO("sink address=");
     LOG_INFO_BYTES(linkaddr_node_addr.u8, LINKADDR_SIZE);
     LOG_INFO_(" proof=");

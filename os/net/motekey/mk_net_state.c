@@ -3,6 +3,7 @@
 
 #include "mk_net_board.h"
 #include "mk_net_private.h"
+#include "protocols/credentials/store_seed.h"
 
 mk_net_memory mk_net;
 mk_net_table mk_net_neighbours;
@@ -56,7 +57,7 @@ void mk_net_get_counters(mk_link_counters *counters)
 void mk_net_add_noise(const void *bytes, size_t len)
 {
     if (!mk_net_joined) {
-        mk_store_mix(mk_net.boot.noise, bytes, len);
+        mk_store_mix_in(&mk_net.boot.hash, mk_net.boot.noise, bytes, len);
     }
 }
 
