@@ -1,4 +1,5 @@
-/* Error messages (RFC 9528, 6). Each of ours fits in MK_EDHOC_BUFFER_MIN bytes. */
+/* Error messages (RFC 9528, 6). Each of ours fits in MK_EDHOC_BUFFER_MIN bytes, and with one suite
+ * in mk_link_last_message. */
 #include "protocols/edhoc/session.h"
 
 #define CODE_UNSPECIFIED        1

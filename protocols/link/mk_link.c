@@ -294,33 +294,37 @@ static bool has_store_work(const mk_link *link)
     return link->records.is_writing || mk_records_has_work(link) || !mk_vault_is_idle(link);
 }
 
-/* Writing goes on beside curve work. A list that waits gets the workspace before the next ephemeral
- * key does. */
-bool mk_link_step(mk_link *link, uint32_t now)
+static bool prepare(mk_link *link)
 {
-    link->now = now;
-    if (has_store_work(link) && !store_is_busy(link)) {
-        if (link->records.is_writing && link->session.peer)
-            mk_session_step(link);
-        else if (mk_records_has_work(link))
-            mk_records_step(link);
-        else
-            mk_vault_step(link);
-        return true;
-    }
-    if (link->records.is_writing)
-        return false;
-    if (mk_spread_step(link))
-        return true;
-    if (mk_session_can_step(link)) {
-        mk_session_step(link);
-        return true;
-    }
     if (!mk_link_edhoc_can_prepare(link))
         return false;
     mk_link_edhoc_prepare(link);
     if (mk_link_edhoc_is_prepared(link))
         mk_rations_stagger_offers(link);
+    return true;
+}
+
+/* Writing goes on beside curve work. A list that waits gets the workspace before the next ephemeral
+ * key does. The session's step has one caller, so that it needs no frame under the curve code. */
+bool mk_link_step(mk_link *link, uint32_t now)
+{
+    link->now = now;
+    if (has_store_work(link) && !store_is_busy(link)) {
+        if (!link->records.is_writing || !link->session.peer) {
+            if (mk_records_has_work(link))
+                mk_records_step(link);
+            else
+                mk_vault_step(link);
+            return true;
+        }
+    } else if (link->records.is_writing) {
+        return false;
+    } else if (mk_spread_step(link)) {
+        return true;
+    } else if (!mk_session_can_step(link)) {
+        return prepare(link);
+    }
+    mk_session_step(link);
     return true;
 }
 

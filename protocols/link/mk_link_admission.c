@@ -36,9 +36,9 @@ static void derive(uint8_t key[MK_AES_KEY_SIZE], uint8_t purpose)
 static bool run_tag(const mk_link *link, uint16_t epoch, uint8_t *frame, uint8_t len, bool write)
 {
     const uint8_t nonce[MK_CCM_NONCE_SIZE] = {0};
-    uint8_t key[MK_AES_KEY_SIZE];
+    uint8_t key[MK_AES_KEY_SIZE], tag[MK_AES_BLOCK_SIZE];
+    const mk_ccm ccm = {key, nonce, tag};
     uint16_t back = (uint16_t)(mk_admission_epoch(link) - epoch);
-    bool good = true;
 
     if (epoch > mk_admission_epoch(link) || epoch < link->list.oldest || back > EPOCHS_BACK)
         return false;
@@ -46,13 +46,15 @@ static bool run_tag(const mk_link *link, uint16_t epoch, uint8_t *frame, uint8_t
     while (back--)
         derive(key, EARLIER_KEY);
     derive(key, TAG_KEY);
-    frame += COVERED_FROM;
-    len -= COVERED_FROM;
+    mk_ccm_begin(&ccm, frame + COVERED_FROM, len - COVERED_FROM, 0, MK_PACKET_TAG_SIZE);
+    mk_ccm_end(&ccm);
     if (write)
-        mk_ccm_seal(key, nonce, frame, len, frame + len, 0, MK_PACKET_TAG_SIZE);
-    else
-        good = mk_ccm_open(key, nonce, frame, len, frame + len, 0, MK_PACKET_TAG_SIZE);
+        memcpy(frame + len, tag, MK_PACKET_TAG_SIZE);
+
+    uint8_t good = mk_ct_equal(frame + len, tag, MK_PACKET_TAG_SIZE);
+    mk_declassify(&good, sizeof good);
     mk_wipe(key, sizeof key);
+    mk_wipe(tag, sizeof tag);
     return good;
 }
 

@@ -143,7 +143,7 @@ typedef struct {
     uint8_t len;
     bool unsent;
     uint8_t repeats;
-    uint8_t bytes[MK_EDHOC_BUFFER_MIN];
+    uint8_t bytes[23]; /* as many as the longest has, which is one of EDHOC's errors */
 } mk_link_last_message;
 
 /* What every unsecured packet starts with. A member that its type does not use is 0. */
