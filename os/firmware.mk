@@ -104,9 +104,9 @@ OS_COMPILE = $(FIRMWARE_CC) $(WARNINGS) -g -fno-common $(BOARD_CFLAGS) \
 APP_COMPILE = $(filter-out $(WARNINGS),$(OS_COMPILE)) -Wall -Werror=implicit-function-declaration \
   -I$(APP_DIR)
 
-# The protocols and these get BOARD_WHOLE. The drivers stay out, for their interrupts' sake, and so
+# The protocols and these get BOARD_WHOLE. Drivers with interrupts stay out, for their sake, and so
 # does crypto/, whose code must stay as its timing was tested: it gets only BOARD_CRYPTO.
-WHOLE_SOURCES := os/net/% os/kernel/%
+WHOLE_SOURCES := os/net/% os/kernel/% $(BOARD_WHOLE_SOURCES)
 CORE_BUILD      := $(FIRMWARE_BUILD)/obj
 CORE_OBJECTS    := $(patsubst %,$(CORE_BUILD)/%.o,$(LIB_SOURCES) $(EXTRA_SOURCES_$(BOARD_TARGET))) \
                    $(MK_GENERATED:%=$(FIRMWARE_LIBRARY)/gen/%.o)

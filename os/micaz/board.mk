@@ -17,7 +17,9 @@ BOARD_INCLUDES := -Ios/micaz/libc
 # The protocols and their glue are optimised as a whole when they are linked, which saves over 2 KB.
 # The parameters keep a function with buffers out of a caller that also runs curve code.
 BOARD_WHOLE := -flto -flto-partition=none -fira-algorithm=priority -fno-gcse \
-  --param large-stack-frame=16 --param large-stack-frame-growth=0
+  -fmerge-all-constants --param large-stack-frame=16 --param large-stack-frame-growth=0
+BOARD_WHOLE_SOURCES := $(patsubst %,os/micaz/%.c,adc cc2420 leds light-sensor main pins \
+  printf-plain storage survey uart)
 
 # crypto/ shares its functions' register saves, at a few cycles a call.
 BOARD_CRYPTO := -mcall-prologues

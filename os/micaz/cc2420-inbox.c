@@ -21,10 +21,88 @@ enum {
     ACK_LENGTH = MK_CONF_ALWAYS_ON ? CC2420_ACK_LENGTH : CC2420_DUTY_ACK_LENGTH
 };
 
+static volatile uint8_t inbox_used;
+static volatile bool is_open;
+
+#if MK_CONF_ALWAYS_ON
+
 /* Received frames, each as the FIFO gave it: a length, then that many bytes. */
 static uint8_t inbox[1 + CC2420_MAX_FRAME + 2];
-static volatile uint8_t inbox_used;
 static volatile uint8_t unfinished; /* those, and the one that the MAC has in hand */
+
+/* NULL if there is no room. */
+static uint8_t *place_for(uint8_t size)
+{
+    return size < sizeof inbox - inbox_used ? inbox + inbox_used + 1 : NULL;
+}
+
+static void keep(uint8_t size)
+{
+    inbox[inbox_used] = size;
+    inbox_used += 1 + size;
+    unfinished++;
+}
+
+static const uint8_t *oldest(uint8_t *size)
+{
+    *size = inbox[0];
+    return inbox + 1;
+}
+
+static void drop_oldest(uint8_t size)
+{
+    inbox_used -= 1 + size;
+    memmove(inbox, inbox + 1 + size, inbox_used);
+}
+
+static void finish(void)
+{
+    ATOMIC_BLOCK(ATOMIC_FORCEON)
+    {
+        unfinished = 0;
+        for (uint8_t at = 0; at < inbox_used; at += 1 + inbox[at]) {
+            unfinished++;
+        }
+    }
+}
+
+#else
+
+/* Senders repeat a frame until there is room for it, broadcasts too. So the inbox has no memory of
+ * its own: it is packetbuf, whenever no process runs. */
+enum {
+    unfinished = 0
+};
+
+static uint8_t *place_for(uint8_t size)
+{
+    _Static_assert(CC2420_MAX_FRAME + 2 <= PACKETBUF_RADIO_ROOM, "any frame fits");
+    (void)size;
+    return is_open && inbox_used == 0 ? packetbuf_hdrptr() : NULL;
+}
+
+static void keep(uint8_t size)
+{
+    inbox_used = size;
+}
+
+static const uint8_t *oldest(uint8_t *size)
+{
+    *size = inbox_used;
+    return packetbuf_hdrptr();
+}
+
+static void drop_oldest(uint8_t size)
+{
+    (void)size;
+    inbox_used = 0;
+}
+
+static void finish(void)
+{
+}
+
+#endif
 
 /* The acknowledgement of our last frame has its own place, so a full inbox cannot lose it. */
 static volatile enum {
@@ -104,13 +182,13 @@ static bool take_frame(void)
     if (size == ACK_LENGTH + 2) {
         return take_ack();
     }
-    if (size >= sizeof inbox - inbox_used) {
+    uint8_t *frame = place_for(size);
+    if (frame == NULL) {
         if (!MK_CONF_ALWAYS_ON) {
             cc2420_duty_no_room();
         }
         return cc2420_unload(NULL, size);
     }
-    uint8_t *frame = inbox + inbox_used + 1;
     uint8_t length = size - 2;
     if (!cc2420_unload(frame, size)) {
         return false;
@@ -134,9 +212,7 @@ static bool take_frame(void)
     }
     if (own || (is_broadcast(frame, length) && is_our_pan(frame)) ||
         !(cc2420_shared.rx_mode & RADIO_RX_MODE_ADDRESS_FILTER)) {
-        frame[-1] = size;
-        inbox_used += 1 + size;
-        unfinished++;
+        keep(size);
         process_poll(&cc2420_process);
     }
     return true;
@@ -190,24 +266,28 @@ int cc2420_inbox_take(void *frame, unsigned short capacity)
         uint8_t bytes[CC2420_ACK_LENGTH] = {MK_FRAME_ACK, 0, sent_sequence};
         memcpy(frame, bytes, MIN(length, capacity));
     } else if (inbox_used > 0) {
-        uint8_t size = inbox[0];
+        uint8_t size;
+        const uint8_t *bytes = oldest(&size);
         length = size - 2;
-        memcpy(frame, inbox + 1, MIN(length, capacity));
-        cc2420_shared.last_rssi = inbox[size - 1];
-        cc2420_shared.last_quality = inbox[size] & ~CRC_OK;
-        inbox_used -= 1 + size;
-        memmove(inbox, inbox + 1 + size, inbox_used);
+        cc2420_shared.last_rssi = bytes[length];
+        cc2420_shared.last_quality = bytes[length + 1] & ~CRC_OK;
+        memmove(frame, bytes, MIN(length, capacity));
+        drop_oldest(size);
     }
     return length <= capacity ? length : 0;
 }
 
-static uint8_t count_frames(void)
+void cc2420_inbox_open(void)
 {
-    uint8_t count = 0;
-    for (uint8_t at = 0; at < inbox_used; at += 1 + inbox[at]) {
-        count++;
+    is_open = true;
+}
+
+void cc2420_inbox_close(void)
+{
+    is_open = false;
+    if (!MK_CONF_ALWAYS_ON && inbox_used > 0) {
+        process_post_synch(&cc2420_process, PROCESS_EVENT_POLL, NULL);
     }
-    return count;
 }
 
 /* One frame a turn, so that a flood leaves time for the other processes. */
@@ -217,14 +297,13 @@ PROCESS_THREAD(cc2420_process, ev, data)
     for (;;) {
         PROCESS_WAIT_EVENT_UNTIL(ev == PROCESS_EVENT_POLL && cc2420_inbox_pending());
         packetbuf_clear();
-        packetbuf_set_datalen(NETSTACK_RADIO.read(packetbuf_dataptr(), PACKETBUF_SIZE));
+        cc2420_lock();
+        packetbuf_set_datalen(cc2420_inbox_take(packetbuf_dataptr(), PACKETBUF_SIZE));
+        cc2420_unlock();
         packetbuf_set_attr(PACKETBUF_ATTR_RSSI, cc2420_shared.last_rssi + CC2420_RSSI_OFFSET);
         packetbuf_set_attr(PACKETBUF_ATTR_LINK_QUALITY, cc2420_shared.last_quality);
         NETSTACK_MAC.input();
-        ATOMIC_BLOCK(ATOMIC_FORCEON)
-        {
-            unfinished = count_frames();
-        }
+        finish();
         if (cc2420_inbox_pending()) {
             process_poll(&cc2420_process);
         }

@@ -1,5 +1,4 @@
-/* The receiving half of the CC2420's driver. Hold the lock around all but cc2420_inbox_pending().
- */
+/* The receiving half of the CC2420's driver. */
 #ifndef MICAZ_CC2420_INBOX_H
 #define MICAZ_CC2420_INBOX_H
 
@@ -24,7 +23,12 @@ extern struct cc2420_shared {
 
 void cc2420_inbox_init(void);
 
-/* The inbox keeps only the acknowledgement of the frame that was last loaded, once that is sent. */
+/* Between these a frame may land in packetbuf, so no process may run. The second passes it up. */
+void cc2420_inbox_open(void);
+void cc2420_inbox_close(void);
+
+/* The inbox keeps only the acknowledgement of the frame that was last loaded, once that is sent.
+ * Hold the lock around these two, and around cc2420_inbox_take(). */
 void cc2420_inbox_note_loaded(const uint8_t *frame);
 void cc2420_inbox_note_sent(void);
 

@@ -3,6 +3,7 @@
 #include <avr/io.h>
 
 #include "board.h"
+#include "cc2420-inbox.h"
 #include "contiki.h"
 #include "dev/leds.h"
 #include "dev/watchdog.h"
@@ -51,17 +52,20 @@ static void boot(void)
     }
 }
 
-int main(void)
+/* It never returns, and so saves no registers. */
+__attribute__((OS_main)) int main(void)
 {
     boot();
     for (;;) {
         watchdog_periodic();
+        cc2420_inbox_close();
         etimer_run();
         bool idle = process_run() == 0;
+        cc2420_inbox_open();
         if (eeprom_report != NULL) {
             eeprom_report();
         }
-        if (idle) {
+        if (!mac_compute() && idle) {
             sleep_if_idle();
         }
     }

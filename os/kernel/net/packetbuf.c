@@ -4,7 +4,7 @@
 
 #include "sys/cc.h"
 
-static uint8_t bytes[PACKETBUF_SIZE];
+static _Alignas(uint32_t) uint8_t bytes[MAX(PACKETBUF_SIZE, PACKETBUF_RADIO_ROOM)];
 
 static struct {
     uint8_t header_length;

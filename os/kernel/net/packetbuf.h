@@ -13,6 +13,9 @@
 #endif
 #define PACKETBUF_SIZE PACKETBUF_CONF_SIZE
 
+/* What a radio may write there, whatever that size: its longest frame, with the checksum. */
+#define PACKETBUF_RADIO_ROOM 127
+
 typedef uint16_t packetbuf_attr_t;
 
 enum {

@@ -82,6 +82,11 @@ mac_rx_verdict mac_screen(const uint8_t *frame, uint8_t length, uint8_t ahead)
     return ahead >= room && length >= least_length ? MAC_RX_REFUSE : MAC_RX_ACKNOWLEDGE;
 }
 
+bool mac_compute(void)
+{
+    return false;
+}
+
 static void take_hello(const linkaddr_t *source, uint32_t freshness, uint8_t kind)
 {
     if (baseline_heard(source, freshness, kind == BASELINE_CALL_ALL) && kind != BASELINE_ANSWER) {

@@ -11,7 +11,9 @@ PROCESS(mk_net_process, "motekey");
  * frames after this many milliseconds, or when it is stirred: that takes a walk of its table. */
 #define ASK_WHILE_OCCUPIED 125
 
+static struct etimer timer;
 static uint16_t asked_at;
+static bool is_occupied, asking_is_due, rest_is_due;
 
 /* Lets an emulator or a debugger find the link keys, which no image ever outputs. */
 static void describe_neighbour_table(void)
@@ -43,23 +45,24 @@ static void ask_for_frame(void)
     mk_net_send_own_frame();
 }
 
-/* One slice of computation and at most one frame. Then the other processes get their turn. */
-static void serve_link(struct etimer *timer)
+/* One slice of computation. Then the other processes get their turn. */
+static bool step(void)
 {
-    static bool is_occupied;
     uint32_t now = mk_net_now();
-    /* Before the step, which may start a write that any read would have to sit out. */
-    if (is_occupied && (mk_net_is_stirred() || (uint16_t)(now - asked_at) >= ASK_WHILE_OCCUPIED)) {
-        ask_for_frame();
-        now = mk_net_now();
-    }
+    asking_is_due = (uint16_t)(now - asked_at) >= ASK_WHILE_OCCUPIED;
     is_occupied = true;
-    if (mk_link_step(&mk_net.link, now)) {
-        process_poll(&mk_net_process);
-        return;
+    if (!mk_link_step(&mk_net.link, now)) {
+        return false;
     }
+    process_poll(&mk_net_process);
+    return true;
+}
+
+/* After a step that found nothing to do. */
+static void rest(void)
+{
     if (mk_net_storage_busy()) {
-        etimer_set(timer, MK_NET_WRITE_TIME);
+        etimer_set(&timer, MK_NET_WRITE_TIME);
         return;
     }
     is_occupied = false;
@@ -68,13 +71,48 @@ static void serve_link(struct etimer *timer)
     if (!mk_net_is_stirred()) { /* else CSMA holds a frame, which polls this process as it leaves */
         clock_time_t wait = mk_link_wait(&mk_net.link, mk_net_now());
         wait = MIN(wait, mk_net_waiting_is_empty() ? until_refill : WAITING_CHECK);
-        etimer_set(timer, (wait * CLOCK_SECOND + 999) / 1000);
+        etimer_set(&timer, (wait * CLOCK_SECOND + 999) / 1000);
     }
 }
 
+#if CSMA_IS_MOTEKEYS
+
+/* The main loop takes the step, where the stack is shallowest and the radio may use packetbuf. */
+static bool step_is_due;
+
+static void have_step_taken(void)
+{
+    step_is_due = true;
+}
+
+bool mac_compute(void)
+{
+    if (!step_is_due) {
+        return false;
+    }
+    step_is_due = false;
+    PROCESS_CONTEXT_BEGIN(&mk_net_process);
+    if (!step()) {
+        rest_is_due = true;
+        etimer_set(&timer, 0);
+    }
+    PROCESS_CONTEXT_END(&mk_net_process);
+    return true;
+}
+
+#else
+
+static void have_step_taken(void)
+{
+    if (!step()) {
+        rest();
+    }
+}
+
+#endif
+
 PROCESS_THREAD(mk_net_process, ev, data)
 {
-    static struct etimer timer;
     static struct pt joining;
     PROCESS_BEGIN();
     describe_neighbour_table();
@@ -90,7 +128,14 @@ PROCESS_THREAD(mk_net_process, ev, data)
         /* Only a poll does work, so that a timer cannot add a second slice to the same turn. */
         PROCESS_WAIT_EVENT();
         if (ev == PROCESS_EVENT_POLL) {
-            serve_link(&timer);
+            /* Before the step, which may start a write that any read would have to sit out. */
+            if (is_occupied && (asking_is_due || mk_net_is_stirred())) {
+                ask_for_frame();
+            }
+            have_step_taken();
+        } else if (ev == PROCESS_EVENT_TIMER && rest_is_due) {
+            rest_is_due = false;
+            rest();
         } else if (ev == PROCESS_EVENT_TIMER) {
             process_poll(&mk_net_process);
         }

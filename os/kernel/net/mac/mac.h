@@ -2,6 +2,8 @@
 #ifndef NET_MAC_MAC_H
 #define NET_MAC_MAC_H
 
+#include <stdbool.h>
+
 #include "contiki.h"
 #include "dev/radio.h"
 
@@ -44,6 +46,10 @@ typedef enum __attribute__((packed)) {
 /* The MAC's, called from the receive interrupt. `ahead` counts the frames that came earlier and
  * whose input() has not returned yet. Contiki-NG has no such call. */
 mac_rx_verdict mac_screen(const uint8_t *frame, uint8_t length, uint8_t ahead);
+
+/* The MAC's, called by the main loop outside any process: one slice of a long computation, which
+ * leaves packetbuf alone. False if there was none. Nor has Contiki-NG this call. */
+bool mac_compute(void);
 
 static inline void mac_call_sent_callback(mac_callback_t callback, void *argument, int status,
                                           int transmissions)
