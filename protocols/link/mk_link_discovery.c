@@ -28,6 +28,7 @@
 #define RATIONED_SECONDS  30
 #define KEYED_SECONDS     60
 #define LONGEST_SECONDS   120
+#define UNTIL_NEEDED      0 /* the longest, unless the application wants the link */
 
 /* After a resumption has been put off, for as long as its next offer may take. */
 #define RESERVATION ((BUSY_SOON_SECONDS * 3 / 2 + 1) * MK_LINK_SECOND)
@@ -237,7 +238,7 @@ void mk_discovery_receive_offer(mk_link *link, mk_packet *offer)
     if ((theirs & MK_FLAG_PROBES) && slot && mk_neighbour_is_keyed(slot)) {
         no = (objection){MK_NOTICE_KEYED, KEYED_SECONDS};
     } else if (!is_welcome(link, slot, offer, ours)) {
-        no = (objection){MK_NOTICE_FULL, LONGEST_SECONDS};
+        no = (objection){MK_NOTICE_FULL, UNTIL_NEEDED};
     } else if (fresh && !slot && is_free_for(link, resumes)) {
         slot = mk_neighbours_admit(link, offer->peer, resumes);
         if (!slot) {
@@ -330,8 +331,14 @@ static void receive_notice(mk_link *link, mk_link_slot *slot, const mk_link_pack
     uint8_t seconds = notice->detail < LONGEST_SECONDS ? notice->detail : LONGEST_SECONDS;
     mk_link_outcome cause = MK_LINK_BACKED_OFF;
 
-    mk_neighbour_defer(link, slot, (seconds ? seconds : 1) * MK_LINK_SECOND);
     mk_rations_hold_offers(link, 0);
+    if (seconds == UNTIL_NEEDED) {
+        /* It has come to be wanted since our offer, and the next one will say so. */
+        if (slot->is_wanted)
+            return;
+        seconds = LONGEST_SECONDS;
+    }
+    mk_neighbour_defer(link, slot, seconds * MK_LINK_SECOND);
     if (notice->number == MK_NOTICE_BUSY) {
         if (seconds > BRIEFLY_SECONDS)
             mk_pace_note_busy_peer(link);
