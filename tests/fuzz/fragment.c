@@ -1,12 +1,15 @@
 /*
- * An insider, linked with any_tag.c and no_curves.c. A pair keys itself and passes a revocation
- * list on, while the input drops, repeats and alters its frames. The ciphers are streams, so a
- * change reaches the plaintext: fragments, EDHOC messages, certificates, broadcast keys and lists.
+ * An insider, linked with any_tag.c and no_curves.c. A pair, or a hub with more neighbours than
+ * slots, keys itself and passes a revocation list on, while the input drops, repeats and alters its
+ * frames. The ciphers are streams, so a change reaches the plaintext: fragments, EDHOC's and a
+ * resumption's messages, certificates, hellos, goodbyes and lists.
  */
+#include "protocols/link/packet.h"
 #include "rig.h"
 
-#define MOST_FRAMES 60
-#define MOST_ROUNDS 200
+#define FRAMES_A_NODE 40
+#define MOST_ROUNDS   200
+#define HUB           0
 
 enum {
     CARRY,
@@ -16,30 +19,60 @@ enum {
     REPEAT_EARLIER,
     REBOOT,
     SEND_DATA,
+    SAY,
+    UNSEAL,
+    WEAR_COUNTERS,
     ACTIONS
 };
 
-static rig_node pair[2];
-static rig_frame earlier[MOST_FRAMES];
+static rig_node nodes[RIG_NODES];
+static int node_count;
+static rig_frame earlier[RIG_NODES * FRAMES_A_NODE];
+
+static void transmit(int from, const rig_frame *frame)
+{
+    for (int to = 0; to < node_count; to++)
+        if ((from == HUB) != (to == HUB))
+            rig_receive(&nodes[to], frame);
+}
+
+static void unseal(rig_node *node, const rig_node *to)
+{
+    rig_frame frame;
+    size_t len;
+
+    if (rig_seal(node, to, &frame))
+        (void)mk_link_unseal(node->link, frame.bytes, frame.len, &len, rig_now);
+}
 
 static void act(int from, unsigned count, script *in)
 {
     rig_frame frame = earlier[count];
     uint8_t action = next(in) % ACTIONS;
+    rig_node *sender = &nodes[from],
+             *peer = &nodes[from == HUB ? 1 + count % (node_count - 1) : HUB];
 
-    if (action == REPEAT_EARLIER)
+    if (action == REPEAT_EARLIER) {
         frame = earlier[next(in) % (count + 1)];
-    else if (action == REBOOT)
-        REQUIRE(rig_boot(&pair[next(in) & 1]) == MK_OK);
-    else if (action == SEND_DATA)
-        rig_seal(&pair[from], next(in) & 1 ? &pair[!from] : NULL, &frame);
-
-    if (action != CARRY && action != DROP && action != REBOOT) {
+    } else if (action == REBOOT) {
+        REQUIRE(rig_boot(&nodes[next(in) % node_count]) == MK_OK);
+    } else if (action == SEND_DATA) {
+        rig_seal(sender, next(in) & 1 ? peer : NULL, &frame);
+    } else if (action == SAY) {
+        rig_say(sender, peer, in, 1 + next(in) % MK_SECURED_MAX_LEN, &frame);
+    } else if (action == UNSEAL) {
+        unseal(sender, peer);
+    } else if (action == WEAR_COUNTERS) {
+        sender->link->broadcast.counter |= UINT32_C(0xf00000);
+        sender->link->counters_out.next[0] |= UINT32_C(0xff000000);
+    }
+    if (action == ALTER || action == ALTER_AND_CARRY || action == REPEAT_EARLIER ||
+        action == SEND_DATA || action == SAY) {
         rig_alter(&frame, in);
-        rig_receive(&pair[!from], &frame);
+        transmit(from, &frame);
     }
     if (action != ALTER && action != DROP)
-        rig_receive(&pair[!from], &earlier[count]);
+        transmit(from, &earlier[count]);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len)
@@ -48,18 +81,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len)
     uint8_t network = next(&in);
     unsigned count = 0;
 
+    node_count = network / RIG_NETWORKS % 2 ? RIG_NODES : 2;
+    unsigned most = (unsigned)node_count * FRAMES_A_NODE;
     rig_now = UINT32_MAX - 2000;
-    for (int i = 0; i < 2; i++) {
-        rig_flash(&pair[i], rig_image(network, i));
-        REQUIRE(rig_boot(&pair[i]) == MK_OK);
+    for (int i = 0; i < node_count; i++) {
+        rig_flash(&nodes[i], rig_image(network, i));
+        REQUIRE(rig_boot(&nodes[i]) == MK_OK);
     }
-    for (unsigned round = 0; round < MOST_ROUNDS && count < MOST_FRAMES; round++) {
-        for (int i = 0; i < 2; i++)
-            while (count < MOST_FRAMES && rig_poll(&pair[i], &earlier[count]))
+    for (unsigned round = 0; round < MOST_ROUNDS && count < most; round++) {
+        for (int i = 0; i < node_count; i++)
+            while (count < most && rig_poll(&nodes[i], &earlier[count]))
                 act(i, count++, &in);
-        rig_wait(pair);
+        rig_wait(nodes, node_count);
     }
     /* The stand-ins must let an undisturbed pair through, or little would be reached. */
-    REQUIRE(len > 1 || rig_is_keyed(pair));
+    REQUIRE(len > 1 || node_count > 2 || rig_is_keyed(nodes));
     return 0;
 }

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-#include "protocols/revocation/list.h"
+#include "protocols/credentials/store_format.h"
+#include "protocols/link/keys.h"
+#include "protocols/link/neighbours.h"
 
 #define LONGEST_WAIT 16000
 #define MOST_STEPS   10000 /* far more than a whole handshake has */
@@ -11,7 +13,7 @@ uint32_t rig_now;
 
 const uint8_t *rig_image(uint8_t network, int node)
 {
-    static uint8_t images[RIG_NETWORKS][2][MK_STORE_SIZE];
+    static uint8_t images[RIG_NETWORKS][RIG_NODES][MK_STORE_SIZE];
     static bool loaded;
 
     if (!loaded) {
@@ -33,7 +35,7 @@ static void read_eeprom(void *user, uint16_t offset, uint8_t *out, size_t len)
 
 static void write_eeprom(void *user, uint16_t offset, uint8_t value)
 {
-    REQUIRE(offset >= mk_list_slot_at(MK_LIST_SLOTS - 1) && offset < MK_STORE_SIZE);
+    REQUIRE(offset > mk_store_records_end(&((rig_node *)user)->store) && offset < MK_STORE_SIZE);
     ((rig_node *)user)->eeprom[offset] = value;
 }
 
@@ -62,7 +64,7 @@ void rig_flash(rig_node *node, const uint8_t *image)
 {
     if (!node->link) {
         node->link = malloc(sizeof *node->link);
-        node->neighbours = malloc(RIG_SLOTS * sizeof *node->neighbours);
+        node->neighbours = malloc(RIG_TABLE);
         node->eeprom = malloc(MK_STORE_SIZE);
     }
     memcpy(node->eeprom, image, MK_STORE_SIZE);
@@ -89,7 +91,8 @@ mk_status rig_boot(rig_node *node)
     *config = (mk_link_config){.user = node,
                                .event = on_event,
                                .neighbours = node->neighbours,
-                               .neighbour_count = RIG_SLOTS};
+                               .neighbour_count = RIG_SLOTS,
+                               .table_size = RIG_TABLE};
 
     mk_status status = mk_link_configure(config, &node->store, suites, 3);
     if (status != MK_OK)
@@ -133,10 +136,24 @@ bool rig_seal(rig_node *node, const rig_node *to, rig_frame *frame)
     return len;
 }
 
+bool rig_say(rig_node *node, const rig_node *to, script *in, uint8_t len, rig_frame *frame)
+{
+    mk_link_slot *peer = mk_neighbours_find(node->link, to->config.address);
+
+    *frame = (rig_frame){0};
+    for (uint8_t i = 0; i < len; i++)
+        frame->bytes[MK_SECURED_OFFSET + i] = next(in);
+    if (peer && mk_neighbour_has_key(peer))
+        frame->len = (uint8_t)mk_keys_seal_own(node->link, peer, frame->bytes, len, 0);
+    return frame->len;
+}
+
 void rig_receive(rig_node *node, const rig_frame *frame)
 {
     uint8_t *copy = memcpy(malloc(frame->len), frame->bytes, frame->len);
     mk_link_data data;
+
+    (void)mk_link_would_take(node->link, copy, frame->len);
     mk_status status = mk_link_receive(node->link, copy, frame->len, rig_now, &data);
 
     if (data.payload) {
@@ -146,12 +163,17 @@ void rig_receive(rig_node *node, const rig_frame *frame)
     free(copy);
 }
 
-void rig_wait(const rig_node pair[2])
+void rig_wait(const rig_node *nodes, int count)
 {
-    uint32_t a = mk_link_wait(pair[0].link, rig_now), b = mk_link_wait(pair[1].link, rig_now);
+    uint32_t least = LONGEST_WAIT;
 
-    REQUIRE(a <= LONGEST_WAIT && b <= LONGEST_WAIT);
-    rig_now += a < b ? a : b;
+    while (count--) {
+        uint32_t wait = mk_link_wait(nodes[count].link, rig_now);
+
+        REQUIRE(wait <= LONGEST_WAIT);
+        least = wait < least ? wait : least;
+    }
+    rig_now += least;
 }
 
 bool rig_is_keyed(const rig_node pair[2])

@@ -43,23 +43,26 @@ def program(names):
 
 
 def write_images(path):
-    """The first node of each pair has a revocation list that the second lacks."""
+    """The first node of each network has a revocation list that the others lack."""
     images = []
     for method, suite, credentials in NETWORKS:
         authority = simulation.authority(range(1, 60), 1, method, suite)
-        pair = {1: [2], 2: [1]}
-        second = simulation.images(authority, pair, 1, credentials)[2]
+        star = {1: [2, 3, 4], 2: [1], 3: [1], 4: [1]}
+        _, *others = simulation.images(authority, star, 1, credentials).values()
         if credentials == "certificate":
-            authority.revoke(range(3, 60))
-        images += [simulation.images(authority, pair, 1, credentials)[1], second]
+            authority.revoke(range(5, 60))
+        images += [simulation.images(authority, star, 1, credentials)[1], *others]
     path.write_bytes(b"".join(image[:STORE_BYTES] for image in images))
 
 
 def seeds(target):
     if target == "frame":  # each recorded frame, to each node, with a higher counter
-        return [bytes([to, index, 0, 1, 24, 1]) for to in (0, 1) for index in range(48)]
-    if target in ("eeprom", "fragment"):
-        return [bytes([network]) for network in range(len(NETWORKS))]
+        return [bytes([to, index, 0, 1, 24, 1]) for to in (0, 1) for index in range(80)]
+    if target == "eeprom":  # as flashed, and after a first meeting
+        return [bytes([first + network]) for first in (0, 66) for network in range(len(NETWORKS))]
+    if target == "fragment":  # pairs and hubs; then a reboot, worn counters and an unsealing
+        plain = [bytes([network]) for network in range(2 * len(NETWORKS))]
+        return plain + [b"\3" + bytes(25) + deed for deed in (b"\5\1", b"\x09", b"\x08")]
     kinds = [*itertools.product((0, 3), (2, -24, -23)), (3, -22)]
     issued = (simulation.authority([1], 1, *kind).identity(1) for kind in kinds)
     return [node.credential for node in (*issued, simulation.identity_by_kid(1, 1))]
@@ -88,6 +91,22 @@ def test_a_short_seeded_run(target, tmp_path):
     done = fuzz(tmp_path, target, sources, "-seed=1", f"-runs={runs}")
     assert done.returncode == 0, done.stderr[-4000:]
     assert f"Done {runs} runs" in done.stderr
+
+
+REACHED = {
+    "eeprom": ["mk_records_load", "mk_records_move", "mk_vault_step"],
+    "fragment": [
+        *("mk_resumption_unheard", "mk_records_write", "mk_vault_step", "mk_eviction_receive"),
+        *("mk_keying_part", "mk_broadcast_take", "mk_link_unseal", "mk_records_review"),
+    ],
+}
+
+
+@pytest.mark.parametrize("target", REACHED)
+def test_the_seeds_reach_resumption_the_vault_and_goodbyes(target, tmp_path):
+    done = fuzz(tmp_path, target, TARGETS[target][0], "-runs=0", "-print_coverage=1")
+    covered = re.findall(r"^COVERED_FUNC: .*? (mk_\w+) ", done.stderr, re.MULTILINE)
+    assert set(REACHED[target]) <= set(covered)
 
 
 def test_the_outsider_gets_through_if_tags_are_not_checked(tmp_path):

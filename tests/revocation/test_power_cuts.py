@@ -3,7 +3,8 @@
 import pytest
 
 from motekey.revocation import lists
-from revocation.rig import AGAIN, AREA, OK, Network, bundle
+from revocation.rig import AGAIN, AREA, OK, THIRD_SLOT_AT, Network, bundle
+from support.link_resumption import era_at
 
 SEED_WRITES = 72
 LONG = pytest.mark.long
@@ -35,7 +36,8 @@ def cuts(network, old, stride=1):
         assert node.writes == write
         node.set_faults()
         assert node.boot() == OK
-        assert node.eeprom[88 : lists.AREA_AT] == before[88 : lists.AREA_AT]
+        for part in slice(88, era_at(before)), slice(THIRD_SLOT_AT, lists.AREA_AT):
+            assert node.eeprom[part] == before[part]
         assert (node.number, node.admission_key()) == (2, old)
         assert node.revokes(900) and node.revokes(901) and not node.revokes(1000)
         yield write

@@ -15,7 +15,7 @@ from motekey.emulator import Mote
 from motekey.emulator.mote import Event
 from motekey.revocation import lists
 from motekey.revocation.session import Inquiry, Session
-from motekey.sim.keys import broadcast_key
+from motekey.sim.keys import broadcast_keys
 from revocation.rig import AREA, add_revocations, issuer
 from support.firmware import CRYSTAL_S, image
 from support.sink import console_port, deliver
@@ -110,7 +110,7 @@ def boot_and_ask(mote):
     mote.console(listening)
     mote.serial_write(bytes(3000) + b"\nmk ffff00\n")
     number = re.search(rb" number=(\d+) mark=", mote.console(mote.time + 0.33))[1]
-    return int(number), broadcast_key(mote.image, mote.read)[1]
+    return int(number), next(broadcast_keys(mote.image, mote.read))[1]
 
 
 def spoiled(before, after, chance):

@@ -47,7 +47,7 @@ typedef struct {
     uint8_t *eeprom; /* the AVR has its own */
     uint32_t *wear;  /* the writes to each byte; NULL on the AVR */
     faults faults;
-    uint32_t now, written_at;
+    uint32_t written_at;
     bool has_written;
     uint32_t noise; /* the state of the board's noise source, which no boot resets */
     uint32_t key_lifetime;
@@ -107,7 +107,8 @@ static bool is_busy(void *user)
 {
     const node *self = user;
 
-    return self->faults.is_cut || (self->has_written && self->now - self->written_at < WRITE_MS);
+    return self->faults.is_cut ||
+           (self->has_written && self->link.now - self->written_at < WRITE_MS);
 }
 
 static void write_eeprom(void *user, uint16_t offset, uint8_t value)
@@ -117,7 +118,7 @@ static void write_eeprom(void *user, uint16_t offset, uint8_t value)
     if (is_busy(self) || offset >= MK_STORE_SIZE)
         abort();
     self->has_written = true;
-    self->written_at = self->now;
+    self->written_at = self->link.now;
     self->faults.is_cut = ++self->faults.writes == self->faults.cut_at && self->faults.cut_at;
     if (self->faults.is_cut)
         value ^= self->faults.spoil;
@@ -267,7 +268,6 @@ mk_status node_boot(node *self, uint8_t *eeprom, size_t eeprom_len, const uint8_
     self->store = (mk_store){.read = read_eeprom, .user = self};
     if (self->configuration < READ_ONLY)
         self->store = (mk_store){read_eeprom, self, write_eeprom, is_busy, commit};
-    self->now = now;
     self->has_written = self->faults.is_cut = false;
     self->records_len = 0;
     self->sequence = 0;
@@ -317,7 +317,6 @@ size_t node_turn(node *self, uint32_t now, uint16_t max_steps)
     } summary = {0};
     size_t len;
 
-    self->now = now;
     for (;;) {
         while (may_go_on(self) && (len = mk_link_poll(&self->link, frame, self->sequence, now))) {
             record(self, 'f', frame, len);
