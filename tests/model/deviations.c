@@ -8,16 +8,13 @@ enum {
     LOSE_ACKS,
     READ_LATE,
     HOLD,
-    REPLAY,   /* the frame of age `a` */
-    JAM,      /* the nodes in the mask `a` */
-    ACT,      /* `a` is the action, and `b` its node and its destination */
+    REPLAY,    /* the frame of age `a` */
+    JAM,       /* the nodes in the mask `a` */
+    SEND_MORE, /* from node `a` to `b` */
+    RESTART,   /* node `a` */
+    REVOKE_NOW,
     CUT_POWER /* `a` tells whether the byte is torn */
 };
-
-static deviation action_of(int what, int n, int to)
-{
-    return (deviation){ACT, (uint8_t)what, (uint8_t)(n << 4 | to)};
-}
 
 static deviation *add_fates(deviation *end, const frame *f)
 {
@@ -37,14 +34,14 @@ static deviation *add_fates(deviation *end, const frame *f)
 static deviation *add_actions(deviation *end)
 {
     EACH_NODE (n) {
-        *end++ = action_of(REBOOT, n, 0);
-        *end++ = action_of(SEND, n, EVERYONE);
+        *end++ = (deviation){RESTART, (uint8_t)n, 0};
+        *end++ = (deviation){SEND_MORE, (uint8_t)n, EVERYONE};
         EACH_NODE (to)
             if (world.in_range[n] >> to & 1)
-                *end++ = action_of(SEND, n, to);
+                *end++ = (deviation){SEND_MORE, (uint8_t)n, (uint8_t)to};
     }
     if (!world.is_revoking)
-        *end++ = action_of(REVOKE, SINK, 0);
+        *end++ = (deviation){REVOKE_NOW, SINK, 0};
     return end;
 }
 
@@ -103,9 +100,15 @@ void deviate(deviation d)
         world.jammed = d.a;
         world.jammed_until = world.now + JAM_MS;
         break;
-    case ACT:
+    case SEND_MORE:
+    case RESTART:
+    case REVOKE_NOW:
         TRACE("* out of turn:");
-        act(&(action){0, d.a, d.b >> 4, d.b & 15});
+        act(&(action){0,
+                      d.kind == SEND_MORE ? SEND
+                      : d.kind == RESTART ? REBOOT
+                                          : REVOKE,
+                      d.a, d.b});
         return;
     case CUT_POWER:
         TRACE("* node %d loses power %s it writes byte %d, and boots", n + 1,

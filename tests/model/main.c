@@ -1,5 +1,6 @@
 /*
- *   model IMAGES SCENARIO parked|ram DEVIATIONS REACH
+ *   model IMAGES SCENARIO parked|ram search DEVIATIONS REACH
+ *   model IMAGES SCENARIO parked|ram wander DEVIATIONS RUNS
  *
  * Prints its counts as JSON and exits with 0, or prints a counter-example and exits with 1.
  * With no deviations it also prints the one run.
@@ -49,13 +50,13 @@ int main(int argc, char **argv)
 {
     static bool is_prepared;
 
-    REQUIRE(argc == 6 && (strcmp(argv[3], "parked") == 0 || strcmp(argv[3], "ram") == 0));
+    REQUIRE(argc == 7 && (strcmp(argv[3], "parked") == 0 || strcmp(argv[3], "ram") == 0));
     nodes_load(argv[1]);
     if (setjmp(found)) {
         is_tracing = true;
         puts("Seconds, and what happens. A star marks a deviation from the fair schedule.");
         if (is_prepared)
-            search_retrace();
+            path_retrace();
         else
             (void)scenario_prepare(argv[2], argv[3][0] == 'p');
         REQUIRE(!"the counter-example can be repeated");
@@ -64,8 +65,14 @@ int main(int argc, char **argv)
     uint32_t until = scenario_prepare(argv[2], argv[3][0] == 'p');
     is_prepared = true;
     tally = (tallies){0};
-    is_tracing = atoi(argv[4]) == 0;
-    search(until, (bounds){atoi(argv[4]), atoi(argv[5])});
+    path_begin(until);
+
+    int deviations = atoi(argv[5]), extent = atoi(argv[6]);
+    is_tracing = !deviations;
+    if (strcmp(argv[4], "wander") == 0)
+        wander(deviations, (unsigned long)extent);
+    else
+        search(until, (bounds){deviations, extent});
     report();
     return 0;
 }

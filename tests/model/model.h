@@ -94,7 +94,19 @@ typedef struct {
     int reach;      /* frames after one deviation, within which the next comes */
 } bounds;
 void search(uint32_t until, bounds limit);
-void search_retrace(void);
+
+/* wander.c */
+void wander(int deviations, unsigned long runs);
+
+/* path.c */
+#define MOST_IN_A_RUN 16
+void path_begin(uint32_t scenario_ends);
+int path_length(void);
+void path_deviate(int points_passed, deviation d);
+void path_cut(int length); /* the caller puts the world back */
+void path_restart(void);
+void path_finish(int points_passed, bool waits_out_secrets);
+void path_retrace(void);
 
 /* visited.c */
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t len);
