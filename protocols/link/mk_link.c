@@ -163,9 +163,13 @@ bool mk_link_would_take(const mk_link *link, const uint8_t *frame, size_t frame_
     mk_link_read_address(address, frame + MK_LINK_UNICAST_HEADER_SIZE - MK_LINK_ADDRESS_SIZE);
 
     const mk_link_slot *peer = mk_neighbours_find(link, address);
-    return peer && mk_neighbour_has_key(peer) &&
-           !(peer == link->eviction.leaving && link->eviction.stage == MK_EVICTION_CLOSED) &&
-           (!mk_link_holds_data(frame) || mk_keys_expect_data(link, peer));
+    if (!peer || !mk_neighbour_has_key(peer) ||
+        (peer == link->eviction.leaving && link->eviction.stage == MK_EVICTION_CLOSED))
+        return false;
+    /* Until it shows that it has heard us, it may go back to a key from before our reboot. */
+    return !mk_link_holds_data(frame) ||
+           (mk_keys_expect_data(link, peer) &&
+            (mk_neighbour_is_keyed(peer) || mk_hello_is_acknowledged(peer)));
 }
 
 /* A type that this release does not know is passed over. */
