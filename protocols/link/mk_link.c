@@ -144,9 +144,12 @@ mk_status mk_link_unseal(mk_link *link, uint8_t *frame, size_t frame_len, size_t
     mk_link_read_address(address, frame + MK_FRAME_DESTINATION_AT);
 
     if (mk_link_is_doubted(link, address)) {
+        const mk_link_slot *peer = mk_neighbours_find(link, address);
+
         mk_neighbours_want(link, address);
-        if (mk_keys_unseal_data(link, mk_neighbours_find(link, address), frame,
-                                (uint8_t)*payload_len))
+        /* What the coming event says of unheard frames does not hold under its own key. */
+        if (!mk_session_is_confirming(link, peer) &&
+            mk_keys_unseal_data(link, peer, frame, (uint8_t)*payload_len))
             return MK_OK;
     } else {
         mk_beacons_seek(link);
