@@ -129,7 +129,7 @@ void mk_discovery_hint(mk_link *link, const uint8_t *address, uint8_t why)
 
     /* Only its sender knows whether it needs the link, so it is the one to offer. */
     if (why == MK_HINT_ADDRESSED &&
-        (link->records.count ? mk_records_has(link, address) : mk_neighbours_are_full(link))) {
+        (mk_neighbours_are_full(link) || mk_records_has(link, address))) {
         mk_packet frame = {.peer = address, .head.epoch = mk_admission_epoch(link)};
 
         if (!mk_reply_waits(link) && mk_rations_spend_reply_to(link, address))
