@@ -357,6 +357,8 @@ void mk_neighbour_give_up(mk_link_slot *slot)
 {
     if (price(slot) < WANTED && !slot->standing.shunned)
         release(slot);
+    /* The need may have come since our offer left. The next request then ends the wait. */
+    slot->is_wanted = false;
 }
 
 void mk_neighbour_mark_unresumable(mk_link_slot *slot)
