@@ -4,7 +4,10 @@
  */
 #include "model.h"
 
-#define LIMIT     (10 * MINUTE)
+/* After many mishaps a node that lacks the list may have to share the ration of older epochs with
+ * the revoked node, and wait for several of its refills. */
+#define LIMIT (world.is_revoking && path_length() > 2 ? 90 * MINUTE : 10 * MINUTE)
+
 #define LOOK_MS   100
 #define FIRST_TRY SECOND /* doubling, up to the last */
 #define LAST_TRY  (16 * SECOND)

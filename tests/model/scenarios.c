@@ -124,7 +124,7 @@ static const scenario scenarios[] = {
     {"first-boot", &line, 2, NULL, 9000, {{1000, SEND, N1, N2}, {6000, SEND, N2, EVERYONE}}},
     {"reboot", &line, 2, meet, 3000,
      {{0, SEND, N2, EVERYONE}, {20, SEND, N1, N2}, {60, REBOOT, N2, 0}, {400, SEND, N1, N2}, {1200, SEND, N3, N2},
-      {2800, SEND, N2, EVERYONE}}},
+      {2800, SEND, N2, EVERYONE}, {23000, SEND, N1, N2}}},
     {"one-slot", &triangle, 1, talk, 4000,
      {{0, SEND, N2, EVERYONE}, {0, SEND, N1, N2}, {1000, SEND, N3, N2}, {1040, SEND, N1, N2},
       {3000, SEND, N2, EVERYONE}}},

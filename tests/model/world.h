@@ -19,7 +19,7 @@
 #define MOST_LINKS   2
 #define QUEUE        2   /* frames that a MAC holds */
 #define MOST_WAITING 6   /* packets that wait for a key */
-#define MOST_PACKETS 512 /* in one run */
+#define MOST_PACKETS 640 /* in one run */
 
 #define SECOND 1000u
 #define MINUTE (60 * SECOND)
