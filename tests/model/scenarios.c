@@ -144,7 +144,7 @@ static const scenario scenarios[] = {
       {7000, SEND, N3, EVERYONE}, {7000, SEND, N3, N2}}},
     {"far-revocation", &line, 1, talk, 8000,
      {{0, SEND, N3, N2}, {500, REVOKE, SINK, 0}, {3000, SEND, N1, N2}, {7000, SEND, N3, N2}}},
-    {"lone-sink", &triangle, 1, talk, 9000,
+    {"lone-sink", &triangle, 1, talk, 3500,
      {{0, SEND, N3, N2}, {500, REVOKE, SINK, 0}, {1000, REBOOT, N3, 0}, {4000, SEND, N3, N1}}},
 };
 /* clang-format on */

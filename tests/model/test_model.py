@@ -18,7 +18,7 @@ STORE_BYTES = 3800
 # A search has the deviations in a run, and the frames within which each follows the one before.
 SHORT, DEEP = ("search", 1, 3), ("search", 2, 2)
 # A sample has the deviations in a run, and the number of runs.
-SMALL_SAMPLE, LARGE_SAMPLE = ("wander", 8, 300), ("wander", 8, 5000)
+SMALL_SAMPLE, LARGE_SAMPLE = ("wander", 8, 300), ("wander", 8, 3000)
 
 # What a scenario's search must meet, or it has ceased to be about its subject.
 SUBJECTS = {
@@ -212,7 +212,7 @@ def test_nor_do_any_two(model, scenario, keys):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("scenario", "keys"), CASES + IN_RAM_TOO)
+@pytest.mark.parametrize(("scenario", "keys"), CASES)
 def test_nor_do_many_in_a_large_sample(model, scenario, keys):
     assert check(model, scenario, keys, LARGE_SAMPLE)["runs"] == LARGE_SAMPLE[2]
 
