@@ -23,6 +23,9 @@
 #include "lib/random.h"
 #include "protocols/link/ieee802154.h"
 
+/* A flag that no acknowledgement has. */
+#define REFUSAL MK_FRAME_ACK_REQUEST
+
 /* Timer3's counts. */
 #define US(microseconds) ((uint16_t)((microseconds) * (F_CPU / 8ULL) / 1000000))
 #define TICK             ((uint16_t)(F_CPU / 8 / CLOCK_SECOND))
@@ -35,6 +38,7 @@
 #define SAMPLE_GAP    US(700)
 #define ACK_WAIT      US(1050) /* until a software acknowledgement of the longest frame is heard */
 #define SHORT_GAP     US(550)
+#define LONG_GAP      US(1420) /* which a check may just miss, so only the first few are */
 #define ACK_TIME      US(450)
 #define BYTE_TIME     (US(32) + 1)
 enum {
@@ -71,7 +75,7 @@ static enum __attribute__((packed)) {
 } hunt;
 
 static bool checking, train_waits;
-static uint8_t samples; /* clear ones in a row; while SENDING, busy ones */
+static int8_t samples; /* clear ones in a row; while SENDING, busy ones */
 static uint16_t now, next_check, stay_until, train_end;
 static uint16_t credit = MAX_CREDIT;
 static uint16_t last_frame; /* its checksum */
@@ -191,12 +195,12 @@ static bool send_copy(void)
     if (!(cc2420_strobe(CC2420_SNOP) & CC2420_TX_ACTIVE)) {
         return false;
     }
-    /* Two broadcasts that began together would never hear each other, if their gaps were equal. */
+    /* Two trains that began together would never hear each other, if their gaps were equal. */
     uint16_t gap = ACK_WAIT;
-    train.dither = train.dither << 1 | train.dither >> 7;
     if (train.dither & 1) {
-        gap = SHORT_GAP;
+        gap = train.frame[0] & MK_FRAME_ACK_REQUEST ? LONG_GAP : SHORT_GAP;
     }
+    train.dither >>= 1;
     step_in(TURNAROUND + (train.length + FRAMING) * BYTE_TIME + gap);
     cc2420_drop_stump();
     samples = 0;
@@ -238,7 +242,12 @@ static void step_listening(void)
     if (sends) {
         cc2420_threshold_for_train();
     }
-    samples = CC2420_PIN_CCA ? MIN(samples + 1, SAMPLES) : 0;
+    if (CC2420_PIN_CCA) {
+        samples = MIN(samples + 1, SAMPLES);
+    } else {
+        /* Those that wait for one train's end must not all start at once. Their clocks differ. */
+        samples = sends ? -(now & (train.duration > RADIO_DUTY_PERIOD ? 7 : 3)) : 0;
+    }
     bool clear = samples == SAMPLES;
     if (take_check()) {
         stay(hunts() ? HUNT : SAMPLES);
@@ -342,10 +351,18 @@ void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH
     samples = 0;
 }
 
+void cc2420_duty_refuse(uint8_t ack[CC2420_DUTY_ACK_LENGTH])
+{
+    ack[0] |= REFUSAL;
+    ack[MK_FRAME_SEQUENCE_AT] = ~ack[MK_FRAME_SEQUENCE_AT];
+}
+
 void cc2420_duty_take_ack(const uint8_t ack[CC2420_DUTY_ACK_LENGTH])
 {
+    bool is_refusal = ack[0] & REFUSAL;
+    uint8_t sequence = is_refusal ? ~ack[MK_FRAME_SEQUENCE_AT] : ack[MK_FRAME_SEQUENCE_AT];
     if (state != SENDING || !(train.frame[0] & MK_FRAME_ACK_REQUEST) ||
-        ack[MK_FRAME_SEQUENCE_AT] != train.frame[MK_FRAME_SEQUENCE_AT]) {
+        sequence != train.frame[MK_FRAME_SEQUENCE_AT]) {
         return;
     }
     now = clock_time();
@@ -356,7 +373,7 @@ void cc2420_duty_take_ack(const uint8_t ack[CC2420_DUTY_ACK_LENGTH])
         train.awake_until = now + RADIO_DUTY_LONG_STAY;
         stay(RADIO_DUTY_LONG_STAY);
     }
-    end_train(RADIO_TX_OK);
+    end_train(is_refusal ? RADIO_TX_ERR : RADIO_TX_OK);
 }
 
 bool cc2420_duty_heard(const uint8_t *frame, uint8_t length)

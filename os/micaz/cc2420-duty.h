@@ -13,6 +13,10 @@ enum {
 /* Completes the acknowledgement of a frame, and stays awake for as long as that promises. */
 void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH]);
 
+/* Turns that into a refusal, which ends the sender's train. No radio takes it for the frame's
+ * acknowledgement, since its sequence number differs. */
+void cc2420_duty_refuse(uint8_t ack[CC2420_DUTY_ACK_LENGTH]);
+
 void cc2420_duty_take_ack(const uint8_t ack[CC2420_DUTY_ACK_LENGTH]);
 
 /* For each sound frame, whoever it is for, with its RSSI after it. False if it is a copy of the one

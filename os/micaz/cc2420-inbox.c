@@ -137,7 +137,7 @@ static bool is_our_pan(const uint8_t *frame)
     return pan == cc2420_shared.pan_id || pan == 0xffff;
 }
 
-static void acknowledge(const uint8_t *frame)
+static void answer_frame(const uint8_t *frame, bool refuses)
 {
     /* With more in the FIFO it is too late, and we would talk over the next frame. */
     if (CC2420_PIN_FIFO || (cc2420_strobe(CC2420_SNOP) & CC2420_TX_ACTIVE)) {
@@ -146,6 +146,9 @@ static void acknowledge(const uint8_t *frame)
     uint8_t answer[ACK_LENGTH] = {MK_FRAME_ACK, 0, frame[MK_FRAME_SEQUENCE_AT]};
     if (!MK_CONF_ALWAYS_ON) {
         cc2420_duty_answer(frame, answer);
+        if (refuses) {
+            cc2420_duty_refuse(answer);
+        }
     }
     cc2420_shared.loaded = false;
     cc2420_load(answer, sizeof answer);
@@ -201,10 +204,13 @@ static bool take_frame(void)
         (cc2420_shared.rx_mode & RADIO_RX_MODE_AUTOACK)) {
         mac_rx_verdict verdict = mac_screen(frame, length, unfinished);
         if (verdict == MAC_RX_REFUSE) {
+            if (!MK_CONF_ALWAYS_ON) {
+                answer_frame(frame, true);
+            }
             return true;
         }
         if (verdict == MAC_RX_ACKNOWLEDGE) {
-            acknowledge(frame);
+            answer_frame(frame, false);
         }
     }
     if (!MK_CONF_ALWAYS_ON && !cc2420_duty_heard(frame, length)) {

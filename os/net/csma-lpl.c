@@ -27,7 +27,8 @@ enum {
     MAX_AGE = 30,
     KNOWN = 0x80,
     DOUBLINGS = 3,
-    BROADCAST_TRAINS = 3
+    BROADCAST_TRAINS = 3,
+    REFUSAL_TRIES = 4 /* that a refusal counts as */
 };
 
 /* The latest first. Neighbours with one tag cost each other energy, and nothing else. */
@@ -104,7 +105,7 @@ void csma_send_first(void)
         }
     }
     train->start = start;
-    train->dither = is_unicast() ? 0 : random >> 8;
+    train->dither = random >> 7 & (is_unicast() ? 0xfe : 0xff);
     train->frame = csma_queue.first.frame;
     train->length = csma_queue.first.length;
     train->owner = &csma_process;
@@ -115,15 +116,20 @@ void csma_send_first(void)
 static int judge(const struct radio_duty_train *train)
 {
     uint8_t limit = csma_queue.first.max_transmissions;
-    csma_queue.transmissions += train->began;
-    csma_queue.busy_channels += !train->began;
+    /* To give way to another train says nothing of the receiver. */
+    bool gave_way = train->status == RADIO_TX_COLLISION && (is_unicast() || !train->began);
+    csma_queue.transmissions += !gave_way;
+    csma_queue.busy_channels += gave_way;
     if (train->status == RADIO_TX_OK) {
         if (is_unicast()) {
             learn();
         }
         return MAC_TX_OK;
     }
-    if (!is_unicast()) {
+    if (train->status == RADIO_TX_ERR) {
+        learn();
+        csma_queue.transmissions = MIN(csma_queue.transmissions + REFUSAL_TRIES - 1, limit);
+    } else if (!is_unicast()) {
         limit = MIN(limit, BROADCAST_TRAINS);
     } else if (train->status == RADIO_TX_NOACK && train->duration == WHOLE_PERIOD &&
                csma_queue.transmissions < limit) {
@@ -132,7 +138,7 @@ static int judge(const struct radio_duty_train *train)
     if (csma_queue.transmissions < limit && csma_queue.busy_channels < CSMA_MAX_BUSY_CHANNELS) {
         return MAC_TX_DEFERRED;
     }
-    return train->began && is_unicast() ? MAC_TX_NOACK : MAC_TX_COLLISION;
+    return !gave_way && is_unicast() ? MAC_TX_NOACK : MAC_TX_COLLISION;
 }
 
 PROCESS_THREAD(csma_process, ev, data)

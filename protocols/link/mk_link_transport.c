@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocols/link/clock.h"
+#include "protocols/link/pace.h"
 #include "protocols/link/rations.h"
 #include "protocols/link/reply.h"
 #include "protocols/link/workspace.h"
@@ -13,6 +14,9 @@
 #define FIRST_PAUSE   (8 * MK_LINK_SECOND)
 #define WORKING_PAUSE (4 * MK_LINK_SECOND)
 #define REQUEST_RETRY (3 * MK_LINK_SECOND / 4)
+
+/* So much is added for each doubling of the pace. */
+#define CROWD_PAUSE 256u
 
 /* A peer may be silent for this long, and "working" on one message for this long. */
 #define SILENCE_LIMIT (30 * MK_LINK_SECOND)
@@ -41,7 +45,8 @@ static uint8_t all_fragments(uint16_t len)
 
 static void ask_after(mk_link *link, uint16_t delay)
 {
-    mk_link_set_about(link, &link->transport.request_due, delay);
+    mk_link_set_about(link, &link->transport.request_due,
+                      delay + mk_pace_doublings(link) * CROWD_PAUSE);
 }
 
 void mk_transport_open(mk_link *link, const uint8_t *peer, const mk_link_packet_head *head,

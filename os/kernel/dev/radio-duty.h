@@ -27,11 +27,11 @@ struct radio_duty_train {
     uint8_t length;
     uint16_t start;
     uint8_t duration; /* from the first copy */
-    uint8_t dither;   /* random bits that shorten some of a broadcast's gaps; else 0 */
+    uint8_t dither;   /* random bits, from the lowest, that change the first gaps */
     struct process *owner;
 
     /* The outcome, once the owner has been polled. */
-    uint8_t status; /* RADIO_TX_OK, _NOACK or _COLLISION */
+    uint8_t status; /* RADIO_TX_OK, _NOACK, _COLLISION, or _ERR if the receiver is full */
     bool began;     /* a copy has left */
 
     uint8_t phase; /* the receiver wakes at this time, modulo the period */
