@@ -7,6 +7,7 @@
 #include "collect.h"
 #include "lib/random.h"
 #include "mk_net.h"
+#include "net/mac/csma/csma.h"
 #include "net/netstack.h"
 #include "net/packetbuf.h"
 #include "sys/node-id.h"
@@ -34,6 +35,9 @@ enum {
 /* Seconds within which one broadcast answers several neighbours. */
 #define ANSWER_TIME 8
 
+/* Whatever has changed, the least gap between broadcasts doubles with each four of crowding. */
+#define MOST_CROWDING 32
+
 /* The count of readings that have passed halves after so many seconds. */
 #define LOAD_HALF_LIFE 64
 
@@ -47,6 +51,7 @@ static bool has_news;
  */
 static uint8_t farthest = UNREACHABLE;
 
+static uint8_t crowding, seconds_held;
 static uint8_t load, parents_load;
 static uint16_t gap, seconds_left; /* both 0 until there is something to tell */
 
@@ -165,10 +170,20 @@ bool route_used(uint8_t childs_distance, const linkaddr_t *child)
     return false;
 }
 
-/* A full queue or a busy channel is not the parent's fault. */
+/* Crowding settles where about one packet in four has to wait for the channel. */
+static void note_channel(int status)
+{
+    if (status == MAC_TX_OK || status == MAC_TX_NOACK || status == MAC_TX_COLLISION) {
+        crowding = MIN(crowding + 3 * csma_busy_channels(), MOST_CROWDING + 1);
+        crowding -= crowding > 0;
+    }
+}
+
+/* A full queue, a busy channel or a parent that is full does not mean that the parent is gone. */
 void route_note_sending(int status)
 {
     static bool lacked_key; /* at any time since the last success */
+    note_channel(status);
     if (status == MAC_TX_OK) {
         trouble = 0;
         load += load < UINT8_MAX;
@@ -192,7 +207,10 @@ static bool was_refused;
 static void advert_left(void *unicast, int status, int transmissions)
 {
     was_refused = status == MAC_TX_QUEUE_FULL;
-    if (unicast != NULL && (status == MAC_TX_NOACK || status == MAC_TX_COLLISION)) {
+    note_channel(status);
+    if (unicast == NULL && !was_refused) {
+        seconds_held = (1 << crowding / 4) - 1;
+    } else if (status == MAC_TX_NOACK) {
         tell_all();
     }
 }
@@ -252,7 +270,8 @@ void route_tick(void)
     }
     watch_parent();
     greet_new_neighbours();
-    if (seconds_left == 1) {
+    seconds_held -= seconds_held > 0;
+    if (seconds_left == 1 && seconds_held == 0) {
         if (advertise(NULL)) {
             has_pupil = false;
             farthest = gap < SECOND_GAP ? farthest : UNREACHABLE;
@@ -260,8 +279,8 @@ void route_tick(void)
         }
         return;
     }
-    seconds_left -= seconds_left > 0;
-    if (has_pupil && seconds_left > ANSWER_TIME && advertise(&pupil)) {
+    seconds_left -= seconds_left > 1;
+    if (has_pupil && MAX(seconds_left, seconds_held) > ANSWER_TIME && advertise(&pupil)) {
         has_pupil = false;
     }
 }

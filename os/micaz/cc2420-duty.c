@@ -186,6 +186,12 @@ static void end_train(uint8_t status)
     start_listening();
 }
 
+/* Whether the train is timed for its receiver's check. */
+static bool is_aimed(void)
+{
+    return train.duration < RADIO_DUTY_PERIOD;
+}
+
 static bool send_copy(void)
 {
     if (CC2420_PIN_FIFO || !cc2420_shared.loaded) {
@@ -246,7 +252,7 @@ static void step_listening(void)
         samples = MIN(samples + 1, SAMPLES);
     } else {
         /* Those that wait for one train's end must not all start at once. Their clocks differ. */
-        samples = sends ? -(now & (train.duration > RADIO_DUTY_PERIOD ? 7 : 3)) : 0;
+        samples = sends ? -(now & (is_aimed() ? 3 : 7)) : 0;
     }
     bool clear = samples == SAMPLES;
     if (take_check()) {
@@ -381,6 +387,13 @@ bool cc2420_duty_heard(const uint8_t *frame, uint8_t length)
     if (hunts()) {
         hunt = HUNT_OVER;
         stay_until = now;
+    }
+    /* A receiver whose check meets a frame for another goes back to sleep. A train that was sent
+     * all the same would make the next one late as well. */
+    uint8_t to = frame[MK_FRAME_DESTINATION_AT];
+    if (state == LISTENING && train_waits && reached(train.start) && is_aimed() &&
+        to != train.frame[MK_FRAME_DESTINATION_AT] && to != cc2420_shared.own_address[0]) {
+        end_train(RADIO_TX_COLLISION);
     }
     cc2420_threshold_heard(frame[length]);
     uint16_t checksum = 0xffff;

@@ -138,7 +138,7 @@ static int judge(const struct radio_duty_train *train)
     if (csma_queue.transmissions < limit && csma_queue.busy_channels < CSMA_MAX_BUSY_CHANNELS) {
         return MAC_TX_DEFERRED;
     }
-    return !gave_way && is_unicast() ? MAC_TX_NOACK : MAC_TX_COLLISION;
+    return train->status == RADIO_TX_NOACK ? MAC_TX_NOACK : MAC_TX_COLLISION;
 }
 
 PROCESS_THREAD(csma_process, ev, data)

@@ -53,7 +53,7 @@ void mk_beacons_init(mk_link *link, bool resumes)
 
 void mk_beacons_seek(mk_link *link)
 {
-    if (!has_many_links(link) && may_hurry(link))
+    if (!has_many_links(link) && !mk_pace_doublings(link) && may_hurry(link))
         bring_forward(link, HURRIED);
 }
 
