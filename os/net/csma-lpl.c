@@ -28,7 +28,7 @@ enum {
     KNOWN = 0x80,
     DOUBLINGS = 3,
     BROADCAST_TRAINS = 3,
-    REFUSAL_TRIES = 4 /* that a refusal counts as */
+    REFUSAL_TRIES = 2 /* that a refusal counts as */
 };
 
 /* The latest first. Neighbours with one tag cost each other energy, and nothing else. */

@@ -24,8 +24,8 @@ void mk_hello_give_up(mk_link *link);
 /* Sends it nothing more. With `again`, it is greeted anew at the next round or tick. */
 void mk_hello_cancel(mk_link_slot *peer, bool again);
 
-/* Sends it a hello that wants an answer. */
-void mk_hello_ask(mk_link_slot *peer);
+/* Sends it a hello that wants an answer: at the pace or, if it is about to be lost, at once. */
+void mk_hello_ask(mk_link_slot *peer, bool is_urgent);
 
 /* Makes our next broadcast key, and hands it to each neighbour. With `at_once`, it is in use
  * meanwhile. */

@@ -21,6 +21,7 @@
 #define ASK    0x02 /* is due a hello that wants an answer */
 #define ANSWER 0x04 /* is due the answer to its own */
 #define LEADS  0x08 /* we speak under its new key before it has */
+#define URGENT 0x10 /* its hello does not wait for the pace */
 
 enum {
     TYPE_AT,
@@ -45,7 +46,7 @@ void mk_hello_init(mk_link *link)
 
 void mk_hello_greet(mk_link *link, mk_link_slot *peer, bool leads)
 {
-    peer->greeting = leads ? UNTOLD | ASK | LEADS : UNTOLD;
+    peer->greeting = leads ? UNTOLD | ASK | URGENT | LEADS : UNTOLD;
     link->rounds.left = QUICK_ROUNDS;
     mk_link_set(link, &link->rounds.due, HELLO_RETRY);
 }
@@ -71,9 +72,9 @@ void mk_hello_cancel(mk_link_slot *peer, bool again)
     peer->greeting = again ? UNTOLD : 0;
 }
 
-void mk_hello_ask(mk_link_slot *peer)
+void mk_hello_ask(mk_link_slot *peer, bool is_urgent)
 {
-    peer->greeting |= ASK;
+    peer->greeting |= is_urgent ? ASK | URGENT : ASK;
 }
 
 void mk_hello_renew_broadcast_key(mk_link *link, bool at_once)
@@ -155,7 +156,7 @@ static void begin_round(mk_link *link)
             continue;
         link->rounds.left = left;
         if (left && (slot->is_proven || (slot->greeting & LEADS)))
-            mk_hello_ask(slot);
+            mk_hello_ask(slot, slot->standing.engaged);
     }
 }
 
@@ -168,12 +169,11 @@ static mk_link_slot *next_to_greet(const mk_link *link, uint8_t why)
     return NULL;
 }
 
-/* The session's peer does not wait for the pace. */
 static size_t ask(mk_link *link, uint8_t *frame, uint8_t sequence)
 {
-    mk_link_slot *peer = link->session.peer;
+    mk_link_slot *peer = next_to_greet(link, URGENT);
 
-    if (!peer || !(peer->greeting & ASK)) {
+    if (!peer) {
         peer = next_to_greet(link, ASK);
         if (!peer || mk_pace_wait(link))
             return 0;
@@ -206,7 +206,7 @@ uint16_t mk_hello_wait(const mk_link *link, uint16_t wait)
     MK_EACH_NEIGHBOUR (slot, link) {
         if (!(slot->greeting & (ASK | ANSWER)))
             continue;
-        if ((slot->greeting & ANSWER) || slot == link->session.peer)
+        if (slot->greeting & (ANSWER | URGENT))
             return 0;
         wait = mk_link_sooner(link, wait, &link->pace.due);
     }

@@ -20,6 +20,7 @@
 
 #define DEFAULT_KEY_LIFETIME      (UINT32_C(24) * 3600)
 #define DEFAULT_NEIGHBOUR_TIMEOUT 600
+#define LAST_CHANCES              3 /* ticks before the time-out */
 #define MOST_QUIET_TICKS          250
 
 static uint16_t ticks_an_era(const mk_link *link)
@@ -77,7 +78,7 @@ static bool tend(mk_link *link, mk_link_slot *slot, bool new_era)
     bool is_untold = !mk_hello_is_acknowledged(slot);
 
     if (slot->quiet > patience + later || is_untold)
-        mk_hello_ask(slot);
+        mk_hello_ask(slot, slot->quiet + LAST_CHANCES > timeout);
     return is_untold;
 }
 

@@ -48,7 +48,7 @@ struct mk_link_slot {
     bool is_proven : 1;        /* link_keys: it has been heard under the present pairwise key */
     mk_link_standing standing; /* link_neighbours */
     uint8_t lists;             /* revocation_spread, link_neighbours: zeroed at each new key */
-    uint8_t greeting : 4;      /* link_hello: which hello it is due */
+    uint8_t greeting : 5;      /* link_hello: which hello it is due */
     uint8_t traffic : 4;       /* link_neighbours: the application's recent frames */
     uint8_t handshakes : 3;    /* link_rations: recent full ones */
     uint8_t resumptions : 2;   /* link_rations: likewise */
