@@ -11,7 +11,7 @@
  * take every packet for a possible replay. The request is for message 9 if both have a secret from
  * which to resume.
  *
- * A link that would cost either side an eviction is made only if one of them needs it.
+ * This file finds the nodes to offer to. offers.h and acceptance.h are the exchange's two sides.
  */
 #ifndef MK_LINK_DISCOVERY_H
 #define MK_LINK_DISCOVERY_H
@@ -31,19 +31,14 @@ enum {
  * ration has plenty; or be doubted. */
 void mk_discovery_hint(mk_link *link, const uint8_t *address, uint8_t why);
 
-/* Each takes a packet with a right tag, and may change it into the reply. */
-void mk_discovery_receive_beacon(mk_link *link, const mk_packet *beacon);
-void mk_discovery_receive_offer(mk_link *link, mk_packet *offer);
-void mk_discovery_receive_challenge(mk_link *link, mk_packet *challenge);
+/* A beacon or an offer with a right tag has come. If we want a key with its sender, we offer soon.
+ */
+void mk_discovery_encourage(mk_link *link, const mk_packet *packet);
 
-/* False unless the packet is a request or a notice that answers an offer of ours, or a notice that
- * its sender has no key. */
-bool mk_discovery_receive_answer(mk_link *link, const mk_packet *answer);
+/* Whether a handshake could start now. */
+bool mk_discovery_is_free(const mk_link *link);
 
-/* Fills in the offer or beacon that is due, if there is one. */
-bool mk_discovery_poll(mk_link *link, mk_packet *packet);
-
-/* The shorter of `wait` and the time until then. */
-uint16_t mk_discovery_wait(const mk_link *link, uint16_t wait);
+/* Holds other offers and beacons back, for as long as an answer may take. */
+void mk_discovery_space_offers(mk_link *link);
 
 #endif

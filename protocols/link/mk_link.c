@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "crypto/common/ct.h"
+#include "protocols/link/acceptance.h"
 #include "protocols/link/beacons.h"
 #include "protocols/link/broadcast.h"
 #include "protocols/link/control.h"
@@ -17,6 +18,7 @@
 #include "protocols/link/keying.h"
 #include "protocols/link/keys.h"
 #include "protocols/link/neighbours.h"
+#include "protocols/link/offers.h"
 #include "protocols/link/pace.h"
 #include "protocols/link/parts.h"
 #include "protocols/link/random.h"
@@ -73,6 +75,8 @@ mk_status mk_link_init(mk_link *link, const mk_link_config *config,
     mk_parts_init(link);
     mk_keying_init(link);
     mk_discovery_init(link);
+    mk_acceptance_init(link);
+    mk_offers_init(link);
     mk_hello_init(link);
     mk_upkeep_init(link);
     return MK_OK;
@@ -346,7 +350,7 @@ uint32_t mk_link_wait(const mk_link *link, uint32_t now)
         return 0;
     if (has_store_work(link) && wait > STORE_MS)
         wait = STORE_MS;
-    wait = mk_discovery_wait(link, wait);
+    wait = mk_offers_wait(link, wait);
     wait = mk_transport_wait(link, wait);
     wait = mk_eviction_wait(link, wait);
     wait = mk_hello_wait(link, wait);

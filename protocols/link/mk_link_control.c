@@ -1,10 +1,12 @@
 #include "protocols/link/control.h"
 
+#include "protocols/link/acceptance.h"
 #include "protocols/link/admission.h"
 #include "protocols/link/beacons.h"
 #include "protocols/link/discovery.h"
 #include "protocols/link/events.h"
 #include "protocols/link/ieee802154.h"
+#include "protocols/link/offers.h"
 #include "protocols/link/reply.h"
 #include "protocols/link/session.h"
 
@@ -13,18 +15,18 @@ static void dispatch(mk_link *link, mk_packet *packet)
     switch (packet->head.type) {
     case MK_PACKET_BEACON:
         mk_beacons_receive(link, packet);
-        mk_discovery_receive_beacon(link, packet);
+        mk_discovery_encourage(link, packet);
         break;
     case MK_PACKET_OFFER:
-        mk_discovery_receive_offer(link, packet);
+        mk_acceptance_receive_offer(link, packet);
         break;
     case MK_PACKET_CHALLENGE:
-        mk_discovery_receive_challenge(link, packet);
+        mk_offers_receive_challenge(link, packet);
         break;
     case MK_PACKET_REQUEST:
     case MK_PACKET_NOTICE:
     case MK_PACKET_FRAGMENT:
-        if (!mk_discovery_receive_answer(link, packet))
+        if (!mk_offers_receive_answer(link, packet))
             mk_session_receive(link, packet);
         break;
     }
@@ -57,7 +59,7 @@ size_t mk_control_poll(mk_link *link, uint8_t *frame, uint8_t sequence)
     mk_packet packet = {.head.epoch = mk_admission_epoch(link), .part = link->part.label};
 
     if (!mk_session_poll(link, &packet) && !mk_reply_take(link, &packet) &&
-        !mk_discovery_poll(link, &packet))
+        !mk_offers_poll(link, &packet))
         return 0;
 
     uint8_t len = mk_link_write_header(link->config, frame, packet.peer, sequence);

@@ -44,6 +44,11 @@ enum {
     MK_NOTICE_NO_KEY    /* answers a secured frame */
 };
 
+/* Seconds that a notice may ask its receiver to wait. */
+#define MK_NOTICE_UNTIL_NEEDED 0 /* the longest, unless the application wants the link */
+#define MK_NOTICE_BRIEFLY      1
+#define MK_NOTICE_LONGEST      120
+
 /* The flags of beacons, offers and challenges. */
 #define MK_FLAG_SOLICITS 0x01 /* a beacon's sender wants to hear who is there */
 #define MK_FLAG_NEEDS    0x02 /* the link is worth an eviction to its sender */

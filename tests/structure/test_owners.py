@@ -62,4 +62,4 @@ def test_a_file_writes_only_what_it_owns(tmp_path, source):
 def test_another_files_write_is_found(tmp_path, write, owner):
     text = f"#include <motekey/link.h>\nvoid f(mk_link *link) {{ {write}; }}\n"
     assert complaints(tmp_path, owner, text) == ""
-    assert re.search("read-only|discards .const", complaints(tmp_path, "link_discovery", text))
+    assert re.search("read-only|discards .const", complaints(tmp_path, "link_offers", text))

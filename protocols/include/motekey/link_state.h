@@ -172,10 +172,9 @@ typedef struct {
 } mk_link_beacons;
 
 typedef struct {
-    uint32_t reserved_until; /* no full handshake starts before this */
-    uint8_t complained;      /* the last period in which the application heard of our own rations */
-    uint8_t answerable;      /* which challenges our last offer may still answer */
-} mk_link_discovery;
+    uint8_t complained; /* the last period in which the application heard of our own rations */
+    uint8_t answerable; /* which challenges our last offer may still answer */
+} mk_link_offers;
 
 typedef struct {
     uint32_t offer_due; /* no offer or beacon goes out before this */
@@ -295,7 +294,8 @@ struct mk_link {
     mk_link_session session;           /* link_session */
     mk_link_transport transport;       /* link_transport */
     mk_link_rations rations;           /* link_rations */
-    mk_link_discovery discovery;       /* link_discovery */
+    mk_link_offers offers;             /* link_offers */
+    uint32_t reserved_until;           /* link_acceptance: no full handshake starts before this */
     mk_link_beacons beacons;           /* link_beacons */
     mk_link_pace pace;                 /* link_pace */
     uint16_t jitter;                   /* link_random */
