@@ -48,7 +48,7 @@ uint32_t mk_store_ration_begin(const mk_store *store, mk_store_ration *ration, b
     uint8_t *cells = ration->cells;
 
     ration->position = 0;
-    store->read(store->user, MK_STORE_RATION_AT, cells, MK_STORE_RATION_LEN);
+    mk_store_read(store, MK_STORE_RATION_AT, cells, MK_STORE_RATION_LEN);
     if (cells[CELLS] == EMPTY) {
         memset(cells, FULL, MK_STORE_RATION_LEN);
         cells[0] = 1; /* less this boot */
@@ -72,9 +72,9 @@ bool mk_store_ration_step(const mk_store *store, mk_store_ration *ration)
         uint16_t offset = MK_STORE_RATION_AT + ration->position;
         uint8_t stored, wanted = ration->cells[ration->position++];
 
-        store->read(store->user, offset, &stored, 1);
+        mk_store_read(store, offset, &stored, 1);
         if (stored != wanted) {
-            store->write(store->user, offset, wanted);
+            mk_store_write(store, offset, wanted);
             return true;
         }
     }
@@ -85,12 +85,12 @@ bool mk_store_ration_refill(const mk_store *store, uint8_t turn)
 {
     uint8_t cells[CELLS];
 
-    store->read(store->user, MK_STORE_RATION_AT, cells, CELLS);
+    mk_store_read(store, MK_STORE_RATION_AT, cells, CELLS);
 
     uint8_t cell = first_other(cells, turn, FULL);
 
     if (cell == CELLS)
         return false;
-    store->write(store->user, MK_STORE_RATION_AT + cell, cells[cell] & (cells[cell] - 1));
+    mk_store_write(store, MK_STORE_RATION_AT + cell, cells[cell] & (cells[cell] - 1));
     return true;
 }

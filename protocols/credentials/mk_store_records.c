@@ -12,27 +12,27 @@ static uint8_t byte_at(const mk_store *store, uint16_t offset)
 {
     uint8_t value;
 
-    store->read(store->user, offset, &value, 1);
+    mk_store_read(store, offset, &value, 1);
     return value;
 }
 
 /* Gives the body of the next record of a type, from *at, and moves *at past it. */
-static int next_record(const mk_store *store, uint16_t *at, uint8_t type, mk_store_span *body)
+static bool next_record(const mk_store *store, uint16_t *at, uint8_t type, mk_store_span *body)
 {
     const uint16_t last = MK_STORE_RECORDS_END - MK_STORE_RECORD_HEAD_LEN - MK_STORE_CRC_LEN;
     uint8_t head[MK_STORE_RECORD_HEAD_LEN];
 
     while (*at <= last) {
-        store->read(store->user, *at, head, sizeof head);
+        mk_store_read(store, *at, head, sizeof head);
         body->offset = *at + sizeof head;
         body->len = (uint16_t)((unsigned)head[1] << 8 | head[2]);
         if (head[0] == MK_STORE_RECORD_END || body->len > last - *at)
             break;
         *at = body->offset + body->len + MK_STORE_CRC_LEN;
         if (head[0] == type)
-            return 1;
+            return true;
     }
-    return 0;
+    return false;
 }
 
 uint16_t mk_store_records_end(const mk_store *store)
@@ -44,45 +44,45 @@ uint16_t mk_store_records_end(const mk_store *store)
     return at;
 }
 
-static int record_is_whole(const mk_store *store, mk_store_span body)
+static bool record_is_whole(const mk_store *store, mk_store_span body)
 {
     return mk_store_is_whole(store, body.offset - MK_STORE_RECORD_HEAD_LEN,
                              body.len + MK_STORE_RECORD_HEAD_LEN);
 }
 
 /* Gives the first record of a type, which is empty if there is none. False if it is damaged. */
-static int find_record(const mk_store *store, uint8_t type, mk_store_span *body)
+static bool find_record(const mk_store *store, uint8_t type, mk_store_span *body)
 {
     uint16_t at = MK_STORE_RECORDS_AT;
 
     if (next_record(store, &at, type, body))
         return record_is_whole(store, *body);
     *body = (mk_store_span){0};
-    return 1;
+    return true;
 }
 
 /* Takes a length byte, and a field of that length, off the front of `rest`. */
-static int take_field(const mk_store *store, mk_store_span *rest, mk_store_span *field)
+static bool take_field(const mk_store *store, mk_store_span *rest, mk_store_span *field)
 {
     field->offset = rest->offset + 1;
     field->len = byte_at(store, rest->offset);
     if (field->len >= rest->len)
-        return 0;
+        return false;
     rest->offset += 1 + field->len;
     rest->len -= 1 + field->len;
-    return 1;
+    return true;
 }
 
-static int field_equals(const mk_store *store, mk_store_span field, const uint8_t *bytes,
-                        size_t len)
+static bool field_equals(const mk_store *store, mk_store_span field, const uint8_t *bytes,
+                         size_t len)
 {
     if (field.len != len)
-        return 0;
+        return false;
     while (len--) {
         if (byte_at(store, field.offset++) != *bytes++)
-            return 0;
+            return false;
     }
-    return 1;
+    return true;
 }
 
 static mk_status read_identity(const mk_store *store, mk_store_identity *identity)
@@ -92,7 +92,7 @@ static mk_status read_identity(const mk_store *store, mk_store_identity *identit
 
     if (!find_record(store, MK_STORE_RECORD_IDENTITY, &rest) || rest.len < sizeof fixed)
         return MK_ERR_FORMAT;
-    store->read(store->user, rest.offset, fixed, sizeof fixed);
+    mk_store_read(store, rest.offset, fixed, sizeof fixed);
     rest.offset += sizeof fixed;
     rest.len -= sizeof fixed;
     if (!take_field(store, &rest, &identity->private_key) ||

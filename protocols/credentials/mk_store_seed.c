@@ -80,7 +80,7 @@ mk_status mk_store_seed_begin_in(mk_sha256_context *scratch, const mk_store *sto
         if (++slot == 2)
             return finish(advance, MK_ERR_NO_SEED);
     }
-    store->read(store->user, slot_at(slot), advance->seed, MK_STORE_SEED_LEN);
+    mk_store_read(store, slot_at(slot), advance->seed, MK_STORE_SEED_LEN);
     if (len)
         mk_store_mix_in(scratch, advance->seed, noise, len);
     derive(scratch, advance->next, advance->seed, PURPOSE_NEXT, NULL, 0);
@@ -113,7 +113,7 @@ mk_status mk_store_seed_step(const mk_store *store, mk_store_advance *advance,
 
     if (advance->position == 0)
         return finish(advance, MK_ERR_STATE);
-    store->read(store->user, advance->offset, &difference, 1);
+    mk_store_read(store, advance->offset, &difference, 1);
     difference ^= advance->value;
     mk_declassify(&difference, 1);
     if (difference)

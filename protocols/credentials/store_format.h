@@ -27,6 +27,12 @@
 #define MK_STORE_RECORD_ADMISSION 4
 #define MK_STORE_RECORD_END       0xff
 
+/* The store's callbacks. One copy of each call takes less flash. */
+void mk_store_read(const mk_store *store, uint16_t offset, void *out, uint8_t len);
+void mk_store_write(const mk_store *store, uint16_t offset, uint8_t value);
+bool mk_store_is_busy(const mk_store *store);
+bool mk_store_commit(const mk_store *store);
+
 /* MK_OK, MK_ERR_NO_KEY (not our format) or MK_ERR_UNSUPPORTED (not our version). */
 mk_status mk_store_check_header(const mk_store *store);
 
@@ -40,7 +46,7 @@ uint32_t mk_store_crc(uint32_t crc, const uint8_t *bytes, size_t len);
 uint16_t mk_store_records_end(const mk_store *store);
 
 /* Whether the `len` bytes at `offset` are followed by their checksum. */
-int mk_store_is_whole(const mk_store *store, uint16_t offset, uint16_t len);
+bool mk_store_is_whole(const mk_store *store, uint16_t offset, uint16_t len);
 
 static inline bool mk_store_can_write(const mk_store *store)
 {

@@ -100,7 +100,7 @@ static void finish(mk_edhoc *s)
         return;
     }
     s->state = MK_EDHOC_WAITING;
-    if (s->message >= (s->config->without_message_4 ? 3 : 4)) {
+    if (s->message >= (mk_edhoc_has_message_4(s) ? 4 : 3)) {
         mk_wipe(s->held.keys.transcript, sizeof s->held.keys.transcript);
         mk_wipe(s->held.keys.prk, sizeof s->held.keys.prk);
         s->state = MK_EDHOC_COMPLETE;

@@ -38,9 +38,6 @@ static mk_status copy_certificate(mk_edhoc *s)
     size_t len;
     const uint8_t *certificate = mk_edhoc_certificate(s, &len);
 
-    if (s->candidate > 0) {
-        return MK_ERR_CREDENTIAL;
-    }
     if (len > MK_EDHOC_CREDENTIAL_MAX) {
         return MK_ERR_FORMAT;
     }
@@ -66,6 +63,9 @@ mk_status mk_edhoc_find_candidate(mk_edhoc *s)
 {
     mk_status status = look_up(s);
 
+    if (mk_edhoc_is_certified(s)) {
+        return status;
+    }
     if (status == MK_AGAIN && s->candidate < UINT8_MAX) {
         s->candidate++;
         return MK_AGAIN;

@@ -211,7 +211,7 @@ static mk_status begin_with_any_peer_key(mk_edhoc *s)
 /* The signature ends the certificate, which has been parsed and still lies in the message. */
 BEGIN begin_with_authority_key(mk_edhoc *s)
 {
-    const mk_edhoc_suite *suite = s->config->suites[s->suite];
+    const mk_edhoc_suite *suite = mk_edhoc_named_suite(s);
     size_t len;
     const uint8_t *certificate = mk_edhoc_certificate(s, &len);
     uint8_t digest[MK_SHA256_SIZE];

@@ -46,7 +46,7 @@ mk_status mk_edhoc_deliver_ead(const mk_edhoc *s)
     while (read_item(&in, &item)) {
         mk_status status = MK_ERR_UNSUPPORTED;
 
-        if (s->config->receive_ead && item.label != LABEL_PADDING &&
+        if (MK_ANY_CONFIG && s->config->receive_ead && item.label != LABEL_PADDING &&
             item.label != LABEL_TOO_LARGE) {
             status = mk_edhoc_callback_status(s->config->receive_ead(s->config->user, &item));
         }
@@ -63,7 +63,7 @@ mk_status mk_edhoc_write_ead(mk_edhoc *s, uint16_t limit)
         return MK_ERR_SPACE;
     }
     s->ead_at = s->len;
-    if (!s->config->send_ead) {
+    if (!MK_ANY_CONFIG || !s->config->send_ead) {
         return MK_OK;
     }
     const size_t room = limit - s->len;

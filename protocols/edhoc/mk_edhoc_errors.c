@@ -36,7 +36,7 @@ void mk_edhoc_write_error(mk_edhoc *s, mk_status cause, bool wrong_suite)
     if (wrong_suite) {
         out[0] = CODE_WRONG_SUITE;
         s->len = 1;
-        mk_edhoc_append_suites(s, s->config->suite_count);
+        mk_edhoc_append_suites(s, mk_edhoc_suite_count(s));
     } else if (cause == MK_ERR_CREDENTIAL && !mk_edhoc_is_certified(s)) {
         out[0] = CODE_UNKNOWN_CREDENTIAL;
         out[1] = MK_CBOR_TRUE;
@@ -60,7 +60,7 @@ uint8_t mk_edhoc_requested_suite(const mk_edhoc *s)
     mk_cbor in = mk_cbor_reader(s->buffer, s->len);
     uint8_t best = MK_EDHOC_NO_SUITE;
 
-    if (s->message != 1 || mk_cbor_int(&in) != CODE_WRONG_SUITE) {
+    if (!MK_ANY_CONFIG || s->message != 1 || mk_cbor_int(&in) != CODE_WRONG_SUITE) {
         return MK_EDHOC_NO_SUITE;
     }
     /* The order of their list means nothing: ours decides. */

@@ -4,7 +4,7 @@
 
 static mk_status parse_certificate(const mk_edhoc *s, mk_certificate *parsed)
 {
-    const mk_edhoc_suite *suite = s->config->suites[s->suite];
+    const mk_edhoc_suite *suite = mk_edhoc_named_suite(s);
     mk_status status = mk_certificate_parse(parsed, s->work.symmetric.credential,
                                             s->work.symmetric.credential_len);
 

@@ -54,10 +54,12 @@ static void append_identifier(mk_edhoc *s, const uint8_t *id, size_t len)
 /* The length is checked here too, since a responder may change its identifier late. */
 static bool append_connection_id(mk_edhoc *s)
 {
-    if (s->config->connection_id_len > MK_EDHOC_CONNECTION_ID_MAX) {
+    uint8_t len = MK_ANY_CONFIG ? s->config->connection_id_len : 0;
+
+    if (len > MK_EDHOC_CONNECTION_ID_MAX) {
         return false;
     }
-    append_identifier(s, s->config->connection_id, s->config->connection_id_len);
+    append_identifier(s, s->config->connection_id, len);
     return true;
 }
 
@@ -97,7 +99,7 @@ mk_status mk_edhoc_write_message_1(mk_edhoc *s)
 {
     s->ephemeral_state = MK_EDHOC_KEY_NONE;
     append_head(s, MK_CBOR_UINT, s->config->method);
-    mk_edhoc_append_suites(s, s->suite + 1);
+    mk_edhoc_append_suites(s, MK_ANY_CONFIG ? s->suite + 1 : 1);
     append_head(s, MK_CBOR_BYTES, mk_edhoc_key_len(s));
     append(s, s->held.point, mk_edhoc_key_len(s));
     return append_connection_id(s) ? mk_edhoc_write_ead(s, s->capacity) : MK_ERR_ARGUMENT;

@@ -4,7 +4,7 @@
 #define SIGNATURE 0x01 /* only in method 0 */
 #define STATIC_DH 0x02 /* only in method 3 */
 #define MESSAGE_4 0x04 /* only with message_4 */
-#define TRIAL     0x08 /* a failure is the candidate credential's: try the next */
+#define TRIAL     0x08 /* a failure is the candidate credential's: with kids, try the next */
 #define CERTIFIED 0x10 /* only with certificates */
 
 typedef struct {
@@ -157,8 +157,7 @@ static const MK_ROM line *const MK_ROM scripts[] = {
 static uint8_t skipped_flags(const mk_edhoc *s)
 {
     return (mk_edhoc_signs(s) ? STATIC_DH : SIGNATURE) |
-           (s->config->without_message_4 ? MESSAGE_4 : 0) |
-           (mk_edhoc_is_certified(s) ? 0 : CERTIFIED);
+           (mk_edhoc_has_message_4(s) ? 0 : MESSAGE_4) | (mk_edhoc_is_certified(s) ? 0 : CERTIFIED);
 }
 
 /* By copy: avr-gcc 5 crashes on comparing a function pointer that lies in flash. */
@@ -186,7 +185,7 @@ mk_status mk_edhoc_run_script(mk_edhoc *s)
         } while (current.flags & skipped_flags(s));
         return current.run ? MK_AGAIN : MK_OK;
     }
-    if (!(current.flags & TRIAL) || s->candidate == UINT8_MAX) {
+    if (mk_edhoc_is_certified(s) || !(current.flags & TRIAL) || s->candidate == UINT8_MAX) {
         return status;
     }
     s->verdict = (int8_t)status;

@@ -8,7 +8,7 @@ int mk_edhoc_suite_id(const mk_edhoc_suite *suite)
 
 const MK_ROM mk_edhoc_suite *mk_edhoc_suite_of(const mk_edhoc *s)
 {
-    return mk_edhoc_suite_rom(s->config->suites[s->suite]);
+    return mk_edhoc_suite_rom(mk_edhoc_named_suite(s));
 }
 
 const MK_ROM mk_edhoc_suite_curve *mk_edhoc_credential_curve(const mk_edhoc *s)
@@ -47,7 +47,7 @@ uint8_t mk_edhoc_proof_len(const mk_edhoc *s)
 
 uint8_t mk_edhoc_find_suite(const mk_edhoc *s, int16_t id)
 {
-    for (uint8_t i = 0; i < s->config->suite_count; i++) {
+    for (uint8_t i = 0; i < mk_edhoc_suite_count(s); i++) {
         if (mk_edhoc_suite_id(s->config->suites[i]) == id) {
             return i;
         }

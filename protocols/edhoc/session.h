@@ -30,6 +30,7 @@
 #include <motekey/edhoc.h>
 
 #include "protocols/credentials/certificate.h"
+#include "protocols/edhoc/profile.h"
 #include "protocols/edhoc/suite.h"
 
 #define MK_EDHOC_NO_SUITE 0xff
@@ -68,6 +69,22 @@ static inline bool mk_edhoc_signs(const mk_edhoc *s)
 static inline __attribute__((always_inline)) bool mk_edhoc_is_certified(const mk_edhoc *s)
 {
     return !MK_CONF_KIDS || s->config->authority_key != NULL;
+}
+
+static inline bool mk_edhoc_has_message_4(const mk_edhoc *s)
+{
+    return !MK_ANY_CONFIG || !s->config->without_message_4;
+}
+
+static inline uint8_t mk_edhoc_suite_count(const mk_edhoc *s)
+{
+    return MK_ANY_CONFIG ? s->config->suite_count : 1;
+}
+
+/* The selected suite, as the configuration names it. */
+static inline const mk_edhoc_suite *mk_edhoc_named_suite(const mk_edhoc *s)
+{
+    return s->config->suites[MK_ANY_CONFIG ? s->suite : 0];
 }
 
 /* MK_AGAIN from a callback must not pass for a task's own. */

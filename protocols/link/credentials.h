@@ -5,13 +5,15 @@
 
 #include <motekey/link.h>
 
+#include "protocols/edhoc/profile.h"
+
 /* Fills in link->edhoc_config. MK_ERR_CREDENTIAL unless our credential is our own. */
 mk_status mk_credentials_init(mk_link *link, uint8_t scratch[MK_EDHOC_CREDENTIAL_MAX]);
 
 /* Whether the network has an authority, and so certificates instead of kids. */
 static inline bool mk_credentials_are_certificates(const mk_link_config *config)
 {
-    return config->authority_key || config->stored.authority.len;
+    return (MK_ANY_CONFIG && config->authority_key) || config->stored.authority.len;
 }
 
 /* As a handshake starts: the peer's credential must name this address. */

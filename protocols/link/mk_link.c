@@ -37,8 +37,9 @@
 
 static bool is_complete(const mk_link_config *config)
 {
-    bool has_identity =
-        config->stored.credential.len ? !!config->store : config->private_key && config->credential;
+    bool has_identity = config->stored.credential.len
+                            ? !!config->store
+                            : MK_ANY_CONFIG && config->private_key && config->credential;
 
     return has_identity && config->suite && config->neighbours && config->buffer &&
            config->buffer_size >= MK_EDHOC_BUFFER_SIZE;
@@ -295,9 +296,7 @@ size_t mk_link_poll(mk_link *link, uint8_t frame[MK_LINK_MAX_FRAME], uint8_t seq
 
 static bool store_is_busy(const mk_link *link)
 {
-    const mk_store *store = link->config->store;
-
-    return store->busy(store->user);
+    return mk_store_is_busy(link->config->store);
 }
 
 static bool has_store_work(const mk_link *link)

@@ -24,7 +24,7 @@ static mk_status read_stored(const mk_link_config *config, mk_store_span span, u
 
 static mk_status read_private_key(const mk_link_config *config, uint8_t *out, size_t len)
 {
-    if (config->private_key)
+    if (MK_ANY_CONFIG && config->private_key)
         return config->private_key(config->user, out, len);
     if (len != config->stored.private_key.len)
         return MK_ERR_SCALAR;
@@ -40,7 +40,7 @@ static mk_status get_credential(void *user, uint8_t *out, size_t *len)
 {
     const mk_link_config *config = ((const mk_link *)user)->config;
 
-    if (config->credential)
+    if (MK_ANY_CONFIG && config->credential)
         return config->credential(config->user, out, len);
     return read_stored(config, config->stored.credential, out, len);
 }
@@ -49,7 +49,7 @@ static mk_status get_authority_key(void *user, uint8_t *out, size_t len)
 {
     const mk_link_config *config = ((const mk_link *)user)->config;
 
-    if (config->authority_key)
+    if (MK_ANY_CONFIG && config->authority_key)
         return config->authority_key(config->user, out, len);
     if (len != config->stored.authority.len)
         return MK_ERR_NO_KEY;
@@ -61,7 +61,7 @@ static mk_status find_peer(const mk_link_config *config, const mk_edhoc_peer_id 
 {
     mk_store_span span;
 
-    if (config->peer_credential)
+    if (MK_ANY_CONFIG && config->peer_credential)
         return config->peer_credential(config->user, id, out, len);
 
     mk_status status = mk_store_find_peer(config->store, id->value, id->len, id->index, &span);

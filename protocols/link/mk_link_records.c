@@ -35,9 +35,7 @@ static uint16_t offset_of(const mk_link *link, uint8_t index)
 
 static void read_store(const mk_link *link, uint16_t offset, void *out, uint8_t len)
 {
-    const mk_store *store = link->config->store;
-
-    store->read(store->user, offset, out, len);
+    mk_store_read(link->config->store, offset, out, len);
 }
 
 /* What was used before the boot is not known, so every record moves, after a pair of ticks. */
@@ -189,13 +187,12 @@ mk_status mk_records_write(mk_link *link)
         return status;
     /* A worn byte must not keep the rest of the old secret in the store. */
     if (status != MK_OK && job->position < sizeof job->record) {
-        store->write(store->user, offset_of(link, job->index) + job->position,
-                     bytes[job->position]);
+        mk_store_write(store, offset_of(link, job->index) + job->position, bytes[job->position]);
         job->position++;
         return MK_AGAIN;
     }
     link->records.is_writing = false;
-    return store->commit(store->user) ? status : MK_ERR_SPACE;
+    return mk_store_commit(store) ? status : MK_ERR_SPACE;
 }
 
 /* A blank one, or else the oldest of those whose peer has no key now. */
@@ -313,8 +310,8 @@ void mk_records_step(mk_link *link)
         if (mk_records_write(link) != MK_AGAIN)
             end_job(link);
     } else if (era_is_due(records)) {
-        store->write(store->user, records->at - 1, records->era);
-        (void)store->commit(store->user);
+        mk_store_write(store, records->at - 1, records->era);
+        (void)mk_store_commit(store);
         records->era_is_unstored = false;
         records->era_rest = FREE;
         mk_records_review(link);

@@ -70,7 +70,7 @@ void mk_vault_read(const mk_link *link, const mk_link_slot *slot, uint8_t which,
     if (link->vault.homes || (cell && (cell->held >> which & 1))) {
         *key = in_ram(link, slot)->key[which];
     } else {
-        store->read(store->user, offset_of(link, slot, which), (uint8_t *)key, sizeof *key);
+        mk_store_read(store, offset_of(link, slot, which), key, sizeof *key);
         apply_pad(link, slot, which, key);
     }
 }

@@ -6,9 +6,7 @@
 
 static void read_store(const mk_link *link, uint16_t offset, void *out, uint8_t len)
 {
-    const mk_store *store = link->config->store;
-
-    store->read(store->user, offset, out, len);
+    mk_store_read(link->config->store, offset, out, len);
 }
 
 MK_ONE_COPY void mk_in_force_read(const mk_link *link, uint16_t offset, void *out, uint8_t len)

@@ -207,12 +207,12 @@ static bool write_slot(mk_link *link, scratch *s)
 
         if (position == len + MK_STORE_CRC_LEN) {
             state->stage = MK_INTAKE_APPLY;
-            return store->commit(store->user);
+            return mk_store_commit(store);
         }
 
         uint8_t value = position < len ? ((const uint8_t *)&s->list)[position] : (uint8_t)s->crc;
         if (state->stage == MK_INTAKE_READ_BACK || !depends_on_key(position, len)) {
-            store->read(store->user, at, &difference, 1);
+            mk_store_read(store, at, &difference, 1);
             difference = difference != value;
             mk_declassify(&difference, 1); /* for the key's bytes, whether the cell is worn */
         }
@@ -220,7 +220,7 @@ static bool write_slot(mk_link *link, scratch *s)
             if (state->stage == MK_INTAKE_READ_BACK)
                 return false;
             state->stage = MK_INTAKE_READ_BACK;
-            store->write(store->user, at, value);
+            mk_store_write(store, at, value);
             break;
         }
         s->crc = position < len ? mk_store_crc(s->crc, &value, 1) : s->crc >> 8;
@@ -301,7 +301,7 @@ mk_intake_progress mk_intake_step(mk_link *link)
         return MK_INTAKE_WORKED;
     case MK_INTAKE_WRITE:
     case MK_INTAKE_READ_BACK:
-        if (store->busy(store->user))
+        if (mk_store_is_busy(store))
             return MK_INTAKE_WAITS;
         if (!write_slot(link, s))
             choose_slot(link, s);

@@ -17,7 +17,7 @@ uint16_t mk_list_find(const mk_store *store)
         for (uint8_t slot = 0; slot < MK_LIST_SLOTS; slot++) {
             mk_list_fields fields;
 
-            store->read(store->user, mk_list_slot_at(slot), (uint8_t *)&fields, sizeof fields);
+            mk_store_read(store, mk_list_slot_at(slot), &fields, sizeof fields);
 
             uint16_t number = mk_list_number(&fields);
             if (number > highest && !(broken >> slot & 1)) {

@@ -312,7 +312,7 @@ uint16_t mk_spread_wait(const mk_link *link)
         if (!link->intake.asked || mk_intake_is_overdue(link))
             return 0;
     } else if (mk_intake_is_busy(link)) {
-        return store->busy(store->user) ? STORE_MS : 0;
+        return mk_store_is_busy(store) ? STORE_MS : 0;
     } else if (wants_workspace(link)) {
         if (mk_workspace_is_free(link))
             return 0;
