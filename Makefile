@@ -22,13 +22,14 @@ include make/mote.mk
 include make/rtl.mk
 -include os/firmware.mk
 
-.PHONY: help setup demo test test-long bench figures area derive lint format clean
+.PHONY: help setup demo test test-long bench figures area link-order derive lint format clean
 
 help:
 	echo 'make demo       simulate a 3x3 grid into $(BUILD)/demo'
 	echo 'make test       run the tests (make test-long: the slow ones)'
 	echo 'make bench      check every target against its budgets (make figures: update the docs)'
 	echo 'make area       synthesize the circuits, and update their area in the docs'
+	echo 'make link-order find the order of functions that makes the firmware smallest'
 	echo 'make fuzz       fuzz the parsers:  FUZZ_SECONDS=300 each'
 	echo 'make derive     derive the OPF curves from their rules, and compare'
 	echo 'make setup      install the Debian packages and .venv with the motekey command'
@@ -66,6 +67,9 @@ figures: setup
 
 area: setup
 	MOTEKEY_BUILD='$(abspath $(BUILD))' $(BIN)/python -m dev.area docs/reference/circuits.md
+
+link-order: setup
+	MOTEKEY_BUILD='$(abspath $(BUILD))' $(BIN)/python -m dev.link_order os/micaz/link-order.txt
 
 derive: setup
 	$(BIN)/python -m codegen.derive

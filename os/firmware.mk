@@ -154,11 +154,12 @@ $(CORE_BUILD)/libcore.a: $(CORE_OBJECTS) $(CORE_BUILD)/objects
 
 # No earlier image stays behind, to be taken for one that failed.
 $(IMAGE).elf: $(IMAGE_OBJECTS) $(OS_BUILD)/libos.a $(CORE_BUILD)/libcore.a \
-              $(IMAGE).objects os/firmware.mk \
+              $(IMAGE).objects os/firmware.mk $(BOARD_SCRIPT) \
               $(filter-out %.c %.h,$(wildcard os/$(BOARD)/*.*))
 	rm -f $@ $(IMAGE).hex
 	$(call board_check,$(IMAGE).map) $(FIRMWARE_CC) $(BOARD_WHOLE) -g \
-	  -Wl,--gc-sections $(BOARD_LDFLAGS) -Wl,-Map=$(IMAGE).map $(filter %.o %.a,$^) -o $@.new
+	  -Wl,--gc-sections $(BOARD_LDFLAGS) $(BOARD_SCRIPT:%=-T %) -Wl,-Map=$(IMAGE).map \
+	  $(filter %.o %.a,$^) -o $@.new
 	mv $@.new $@
 
 $(IMAGE).hex: $(IMAGE).elf

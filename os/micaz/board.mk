@@ -33,5 +33,15 @@ EEMEM_AT     := $(shell awk '/^.define MK_STORE_SIZE / { print $$3; exit }' \
                   protocols/include/motekey/store.h)
 BOARD_LDFLAGS = -Wl,--section-start=.eeprom=$$(printf %x $$((0x810000 + $(EEMEM_AT))))
 
+# The linker's own script, with two insertions. AES's S-box, which is aligned to 256 bytes, leads the
+# constants, so that little is left empty before it. The code is in link-order.txt's order.
+BOARD_SCRIPT := $(BUILD)/firmware/micaz.ld
+
+$(BOARD_SCRIPT): os/micaz/link-order.txt os/micaz/board.mk
+	mkdir -p $(@D)
+	sed -e '/^#/d' -e 's/.*:.*/*&(.text*)/; t' -e 's/.*/*(.text.& .text.&.*)/' $< > $@.order
+	avr-ld -m avr51 --verbose | sed -e '1,/^=====/d; /^=====/d' -e '/^ *\*(\.text)$$/r $@.order' \
+	  -e '/^ *\*(\.progmem\*)$$/i *(.progmem.data.mk_aes_sbox)' > $@
+
 # $(call board_check,MAP) goes before the commands that compile the application and link the image.
 board_check = sh os/micaz/fit.sh $(FIRMWARE_MAX_DATA) $(EEMEM_AT) $(1)
