@@ -31,6 +31,10 @@
 #define FIRST_REST   2
 #define LONGEST_REST 16
 
+/* But a lossy link fails often for no such reason. The more recent readings have needed a second
+ * try, the more failures in a row are put down to that. */
+#define MOST_EXCUSES 8
+
 _Static_assert(COLLECT_CONF_READINGS >= 2 && COLLECT_CONF_READINGS <= UINT8_MAX,
                "a byte counts them, and one place is kept for the node's own");
 
@@ -40,6 +44,7 @@ static uint8_t waiting;
 
 static bool sending;
 static uint8_t seconds_to_rest, next_rest = FIRST_REST;
+static uint8_t excuses = MOST_EXCUSES / 2, failures;
 
 static void set_waiting(uint8_t count)
 {
@@ -63,8 +68,19 @@ static void send_oldest(void);
 static void sent(void *unused, int status, int transmissions)
 {
     sending = false;
+    failures += status == MAC_TX_NOACK && failures < UINT8_MAX;
+    if (status == MAC_TX_NOACK && failures <= excuses) {
+        seconds_to_rest = 1;
+        return;
+    }
     route_note_sending(status);
     if (status == MAC_TX_OK) {
+        if (transmissions == 1 && failures == 0) {
+            excuses -= excuses > 0;
+        } else if (failures <= excuses + 1) {
+            excuses = MIN(excuses + 2, MOST_EXCUSES);
+        }
+        failures = 0;
         next_rest = FIRST_REST;
         set_waiting(waiting - 1);
         send_oldest();

@@ -17,10 +17,12 @@
 #define LOG_LEVEL  LOG_LEVEL_INFO
 
 /* Seconds between broadcasts. Each gap is eight times the last, and is drawn from its second half.
+ * A node with no route must be heard even if many are lost: its gaps grow half as fast, and less.
  */
 enum {
     SHORTEST_GAP = 2,
     SECOND_GAP = 8 * SHORTEST_GAP,
+    LONGEST_LOST_GAP = 128,
     LONGEST_GAP = 512
 };
 
@@ -243,7 +245,9 @@ static void greet_new_neighbours(void)
     uint8_t more = counters.keyed - keyed;
     keyed = counters.keyed;
     has_news |= more > 0;
-    if (more > 1) {
+    if (more > 0 && route_distance == UNREACHABLE) {
+        advertise_within(LONGEST_LOST_GAP); /* in case the neighbour's advert is lost */
+    } else if (more > 1) {
         tell_all();
     } else if (more == 1 && mk_net_newest_neighbour(&newest)) {
         tell(&newest);
@@ -275,7 +279,8 @@ void route_tick(void)
         if (advertise(NULL)) {
             has_pupil = false;
             farthest = gap < SECOND_GAP ? farthest : UNREACHABLE;
-            advertise_after(MIN(8 * gap, LONGEST_GAP));
+            advertise_after(route_distance == UNREACHABLE ? MIN(4 * gap, LONGEST_LOST_GAP)
+                                                          : MIN(8 * gap, LONGEST_GAP));
         }
         return;
     }

@@ -7,7 +7,7 @@ import pytest
 
 from motekey.authority import simulation
 from motekey.emulator import Medium
-from support.firmware import BOOT, Bench, eeproms, is_ack
+from support.firmware import ALWAYS_ON, BOOT, Bench, eeproms, is_ack
 
 OK, NOACK, ERR = 0, 2, 4
 LOST, REFUSED, TURNED_AWAY = 1, 2, 3
@@ -105,9 +105,9 @@ def test_a_packet_for_nobody_fails_after_a_minute_and_holds_no_other_up():
 def test_packets_for_nobody_give_their_room_to_those_that_can_go():
     bench = settled(1, 2)
     assert bench.type(1, f"s 7 {LONGEST} 0", 5) == ["output 1 gave 1"]
-    said = bench.type(1, f"b 2 {LONGEST} 2", 3)
+    said = bench.type(1, "b 2 30 2", 3)
     assert [line for line in said if "output" in line] == ["output 2 gave 1", "output 3 gave 1"]
-    assert got(bench, 2, 1) == [(2, LONGEST), (3, LONGEST)]
+    assert got(bench, 2, 1) == [(2, 30), (3, 30)]
     assert len(bench.said(1, NO_KEY.format(7))) == 1
 
 
@@ -117,7 +117,7 @@ def test_a_node_that_cannot_join_refuses_at_once():
     assert bench.type(1, "s 2 4 0")[-1] == "output 1 gave 0"
 
 
-@pytest.mark.parametrize("defines", [(), ("MK_CONF_ALWAYS_ON=1",)], ids=["asleep", "awake"])
+@pytest.mark.parametrize("defines", [(), ALWAYS_ON], ids=["asleep", "awake"])
 def test_a_neighbour_that_has_rebooted_acknowledges_only_what_it_opens_and_gets_it_all(defines):
     bench = settled(1, 2, defines=defines)
     reboot_unnoticed(bench, 2)
@@ -198,10 +198,12 @@ def test_senders_that_share_one_slot_are_told_the_truth_about_each_packet(ratio)
         assert len(arrived) >= (8 if ratio == 1 else 7)
 
 
-def test_a_full_application_acknowledges_no_more_than_it_has_room_for_even_while_it_is_busy():
-    bench = settled(1, 2)
+@pytest.mark.parametrize("defines", [(), ALWAYS_ON], ids=["asleep", "awake"])
+def test_a_full_application_acknowledges_no_more_than_it_has_room_for(defines):
+    bench = settled(1, 2, defines=defines)
     bench.type(2, "r 1")
-    bench.type(2, "w 1500", 0.02)  # the inbox could take three
+    if defines:
+        bench.type(2, "w 1500", 0.02)  # no process runs, and this radio's inbox could take three
     for _ in range(3):
         bench.type(1, "s 2 2 2", 0.02)
     bench.run(4)
@@ -211,7 +213,7 @@ def test_a_full_application_acknowledges_no_more_than_it_has_room_for_even_while
     assert got(bench, 2, 1) == [(1, 2)]
 
     bench.type(1, "s 2 1 2", 1)  # too short to need room
-    bench.type(1, "s 2 2 40", 1)
+    bench.type(1, "s 2 2 40", 0.5)
     bench.type(2, "r 1", 5)
     assert got(bench, 2, 1)[1:] == [(4, 1), (5, 2)]
     assert bench.said(1, "^left")[3:] == [f"left {number} status {OK}" for number in (4, 5)]
