@@ -19,8 +19,8 @@ from motekey import build
 from motekey.common.staging import write_new
 
 HEADING = (
-    "# The order of the firmware's functions, and of archives' members, that makes most calls short.\n"
-    "# `make link-order` writes it. Any name may be missing or out of date: that costs only flash.\n"
+    "# Functions and archives' members, in an order that makes most of the firmware's calls short.\n"
+    "# `make link-order` writes it. A name that is missing or out of date costs only flash.\n"
 )
 REACH = 4000  # of 4,096 bytes, so that the order outlasts small changes
 HOTTEST, COLDEST = 1.2, 0.05  # in calls
