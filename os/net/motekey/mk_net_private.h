@@ -131,7 +131,7 @@ void mk_net_drop_futile_frame(void);
 bool mk_net_can_send(uint8_t payload_len);
 
 /* Then turns the payload in packetbuf into a secured frame, which must go to CSMA. False for want
- * of a key. */
+ * of a key: the payload then lies MK_LINK_PAYLOAD_OFFSET further on. */
 bool mk_net_seal(void);
 
 /* Call it first in that frame's callback, and mk_net_send_own_frame() next. True if packetbuf holds

@@ -163,7 +163,20 @@ static void give_up(packet *each)
     fail(&head, MAC_TX_ERR);
 }
 
-/* Leaves the frame in packetbuf, for CSMA. */
+/* Seals the payload in packetbuf, for CSMA. */
+static bool seal_in_place(const ticket *its)
+{
+    if (!mk_net_seal()) {
+        return false;
+    }
+    in_flight = *its;
+    if (in_flight.state == NEW) {
+        in_flight.since = beat();
+    }
+    in_flight.state = RETURNED;
+    return true;
+}
+
 static bool seal(const packet *each)
 {
     if (!mk_net_can_send(each->len)) {
@@ -172,15 +185,7 @@ static bool seal(const packet *each)
     packetbuf_copyfrom(each + 1, each->len);
     packetbuf_set_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS, each->ticket.tries);
     set_receiver(each);
-    if (!mk_net_seal()) {
-        return false;
-    }
-    in_flight = each->ticket;
-    if (in_flight.state == NEW) {
-        in_flight.since = beat();
-    }
-    in_flight.state = RETURNED;
-    return true;
+    return seal_in_place(&each->ticket);
 }
 
 static void packet_left(void *unused, int status, int transmissions)
@@ -259,24 +264,39 @@ static bool make_room(const packet *newcomer)
     return fits(newcomer);
 }
 
-void mk_net_send(mac_callback_t callback, void *argument)
+/* Making room calls senders back, who may use packetbuf: so the payload is copied out of it. */
+MK_NET_APART static void hold(const ticket *its, const uint8_t *payload)
 {
-    packetbuf_attr_t tries = packetbuf_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS);
     struct {
         packet head;
         uint8_t payload[MK_LINK_MAX_PAYLOAD];
     } copy;
     packet *fresh = &copy.head;
-    fresh->ticket = (ticket){callback, argument, beat(), MIN(tries, MOST_TRIES), NEW};
+    fresh->ticket = *its;
     memcpy(fresh->destination, packetbuf_addr(PACKETBUF_ADDR_RECEIVER), LINKADDR_SIZE);
-    fresh->len = packetbuf_copyto(copy.payload);
+    fresh->len = packetbuf_totlen();
+    memcpy(copy.payload, payload, fresh->len);
 
-    if (!is_behind(END, fresh->destination) && seal(fresh)) {
-        csma_driver.send(packet_left, NULL);
-    } else if (request(fresh) && make_room(fresh)) {
+    if (request(fresh) && make_room(fresh)) {
         insert(END, fresh, copy.payload);
     } else {
         fail(fresh, has_key(fresh) ? MAC_TX_QUEUE_FULL : MAC_TX_ERR);
+    }
+}
+
+void mk_net_send(mac_callback_t callback, void *argument)
+{
+    packetbuf_attr_t tries = packetbuf_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS);
+    ticket fresh = {callback, argument, beat(), MIN(tries, MOST_TRIES), NEW};
+    const uint8_t *payload = packetbuf_hdrptr();
+
+    if (is_behind(END, packetbuf_addr(PACKETBUF_ADDR_RECEIVER)->u8) ||
+        !mk_net_can_send(packetbuf_totlen())) {
+        hold(&fresh, payload);
+    } else if (seal_in_place(&fresh)) {
+        csma_driver.send(packet_left, NULL);
+    } else {
+        hold(&fresh, payload + MK_LINK_PAYLOAD_OFFSET);
     }
 }
 
