@@ -9,6 +9,3 @@
 #ifndef CSMA_CONF_QUEUE_BYTES
 #define CSMA_CONF_QUEUE_BYTES 126 /* one frame: readings wait in collect's own queue */
 #endif
-#ifndef SERIAL_LINE_CONF_BUFSIZE
-#define SERIAL_LINE_CONF_BUFSIZE 48 /* the longest line of a revocation */
-#endif

@@ -45,6 +45,10 @@ void uart_init(void);
 /* Returns when the last byte has left. */
 void uart_drain(void);
 
+/* Switches the receiver on. Its interrupt calls the second, if the image has it. */
+void uart_listen(void);
+void serial_line_hear(uint8_t byte, bool follows_damage);
+
 /* The receiver keeps the CPU out of power-save while this is not 0. The clock counts it down by one
  * a lap, unless it is UART_VIGIL_FOREVER. */
 extern volatile uint8_t uart_vigil;

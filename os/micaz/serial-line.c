@@ -1,8 +1,6 @@
 /* Console input: UART0's receive interrupt gathers lines, and a process hands them out. */
 #include "dev/serial-line.h"
 
-#include <avr/interrupt.h>
-#include <avr/io.h>
 #include <string.h>
 #include <util/atomic.h>
 
@@ -14,7 +12,7 @@
 
 _Static_assert(SERIAL_LINE_CONF_BUFSIZE <= UINT8_MAX, "counted in a byte");
 
-static process_event_t line_event; /* 0 until the receiver is on */
+static process_event_t line_event; /* 0 until the application listens */
 
 /* Whole lines, each ended by a zero, up to `whole`; then the line being typed, up to `used`. */
 static char text[SERIAL_LINE_CONF_BUFSIZE];
@@ -54,13 +52,15 @@ int serial_line_input_byte(unsigned char byte)
     return ends;
 }
 
-ISR(USART0_RX_vect)
+void serial_line_hear(uint8_t byte, bool follows_damage)
 {
-    uart_vigil = MAX(uart_vigil, UART_VIGIL_FOREVER - 1);
-    if (UCSR0A & (_BV(FE0) | _BV(DOR0))) {
+    if (line_event == 0) {
+        return;
+    }
+    if (follows_damage) {
         drop_line();
     }
-    serial_line_input_byte(UDR0);
+    serial_line_input_byte(byte);
 }
 
 static void forget_first_line(uint8_t size)
@@ -100,8 +100,7 @@ process_event_t serial_line_listen(void)
     if (line_event == 0) {
         line_event = process_alloc_event();
         process_start(&serial_line_process, NULL);
-        PORTE |= _BV(PE0); /* with no programmer attached, the pin would float */
-        UCSR0B |= _BV(RXEN0) | _BV(RXCIE0);
+        uart_listen();
     }
     return line_event;
 }

@@ -19,7 +19,7 @@ from motekey import build
 from motekey.common.staging import write_new
 
 HEADING = (
-    "# Functions and archives' members, in an order that makes most of the firmware's calls short.\n"
+    "# Functions and archives' members, in an order that makes most calls short.\n"
     "# `make link-order` writes it. A name that is missing or out of date costs only flash.\n"
 )
 REACH = 4000  # of 4,096 bytes, so that the order outlasts small changes

@@ -17,4 +17,8 @@ bool mk_net_board_survey(void);
 #define MK_NET_SAMPLE_ROOM 64
 void *mk_net_sample_room(void);
 
+/* Takes a byte of the console, for mk_net_accept_revocations. The MICAz calls it from its
+ * interrupt, and so needs no buffer for a line of text. */
+void mk_net_hear_console(unsigned char byte, bool follows_damage);
+
 #endif

@@ -4,6 +4,10 @@
 #include "net/packetbuf.h"
 #include "protocols/revocation/port_key.h"
 
+#if CONTIKI_TARGET_MICAZ
+#include "board.h"
+#endif
+
 #include "sys/log.h"
 #define LOG_MODULE "motekey"
 #define LOG_LEVEL  LOG_LEVEL_INFO
@@ -21,7 +25,7 @@ _Static_assert(MK_LINK_PROOF_SIZE == PIECE_MAX, "a challenge is one piece");
 PROCESS(mk_net_delivery_process, "revocations");
 
 /* Its value, or more than 15. */
-static uint8_t hex_digit(char c)
+static uint8_t hex_digit(uint8_t c)
 {
     if (c >= 'a') {
         return (uint8_t)(c - 'a' + 10);
@@ -29,21 +33,43 @@ static uint8_t hex_digit(char c)
     return c >= '0' && c <= '9' ? (uint8_t)(c - '0') : 0xff;
 }
 
-/* The number of bytes, or 0 if the line is anything else. */
-static uint8_t parse(const char *line, uint8_t bytes[OFFSET_LEN + PIECE_MAX])
+/* A line is "mk " and its bytes in hex. They are decoded as they come. */
+#define OPENING_LEN 3
+#define SPOILT      UINT8_MAX
+
+static uint8_t bytes[OFFSET_LEN + PIECE_MAX];
+static uint8_t column;               /* of the next character, or SPOILT */
+static volatile uint8_t waiting_len; /* of a whole line's bytes, until they are answered */
+
+static bool take(uint8_t c)
 {
-    uint8_t len = 0;
-    if (line[0] != 'm' || line[1] != 'k' || line[2] != ' ') {
-        return 0;
+    if (column < OPENING_LEN) {
+        return c == (column == 0 ? 'm' : column == 1 ? 'k' : ' ');
     }
-    for (line += 3; line[0] != '\0'; line += 2) {
-        uint8_t high = hex_digit(line[0]), low = hex_digit(line[1]);
-        if ((high | low) > 15 || len == OFFSET_LEN + PIECE_MAX) {
-            return 0;
+    uint8_t at = (uint8_t)(column - OPENING_LEN) / 2, digit = hex_digit(c);
+    if (digit > 15 || at >= sizeof bytes || waiting_len > 0) {
+        return false;
+    }
+    bytes[at] = (uint8_t)(bytes[at] << 4 | digit);
+    return true;
+}
+
+/* Zero bytes only wake the node. */
+void mk_net_hear_console(unsigned char byte, bool follows_damage)
+{
+    if (follows_damage) {
+        column = SPOILT;
+    }
+    if (byte == '\r' || byte == '\n') {
+        uint8_t digits = column - OPENING_LEN;
+        if (digits > 2 * OFFSET_LEN && digits <= 2 * sizeof bytes && digits % 2 == 0) {
+            waiting_len = digits / 2;
+            process_poll(&mk_net_delivery_process);
         }
-        bytes[len++] = (uint8_t)(high << 4 | low);
+        column = 0;
+    } else if (byte != '\0') {
+        column = take(byte) ? column + 1 : SPOILT;
     }
-    return len;
 }
 
 /* The hash borrows packetbuf, which is aligned for it: on the stack it would set the peak of RAM.
@@ -95,15 +121,9 @@ static void deliver(uint16_t offset, const uint8_t *piece, uint8_t len)
     LOG_INFO_BYTES(list.mark, sizeof list.mark);
 }
 
-static void answer(const char *line)
+static void answer(void)
 {
-    uint8_t bytes[OFFSET_LEN + PIECE_MAX], *piece = bytes + OFFSET_LEN, len = parse(line, bytes);
-
-    if (len <= OFFSET_LEN) {
-        return;
-    }
-    len -= OFFSET_LEN;
-
+    uint8_t *piece = bytes + OFFSET_LEN, len = waiting_len - OFFSET_LEN;
     uint16_t offset = (uint16_t)bytes[0] << 8 | bytes[1];
     if (mk_net_joined && offset == CHALLENGE && len == MK_LINK_PROOF_SIZE) {
         prove(piece);
@@ -114,31 +134,58 @@ static void answer(const char *line)
     } else {
         deliver(offset, piece, len);
     }
+    waiting_len = 0; /* before the line's end, at which the next may come */
     LOG_INFO_("\n");
 }
 
-/* The MICAz listens only when asked to, since input keeps its processor from sleeping deeply. */
-static process_event_t line_event(void)
+#if CONTIKI_TARGET_MICAZ
+
+/* It listens only when asked to, since input keeps its processor from sleeping deeply. */
+static void start_listening(void)
 {
-#ifdef __AVR__
-    return serial_line_listen();
-#else
-    return serial_line_event_message;
-#endif
+    uart_listen();
 }
+
+static void take_event(process_event_t event, const char *line)
+{
+    (void)event;
+    (void)line;
+}
+
+#else
+
+static void start_listening(void)
+{
+}
+
+static void take_event(process_event_t event, const char *line)
+{
+    if (event == serial_line_event_message) {
+        while (*line != '\0') {
+            mk_net_hear_console(*line++, false);
+        }
+        mk_net_hear_console('\n', false);
+    }
+}
+
+#endif
 
 PROCESS_THREAD(mk_net_delivery_process, ev, data)
 {
     PROCESS_BEGIN();
+    waiting_len = 0; /* a line from before the application asked */
+    start_listening();
     for (;;) {
-        PROCESS_WAIT_EVENT_UNTIL(ev == line_event());
-        answer(data);
+        PROCESS_WAIT_EVENT();
+        take_event(ev, data);
+        if (waiting_len > 0) {
+            answer();
+        }
     }
     PROCESS_END();
 }
 
 void mk_net_accept_revocations(void)
 {
-    (void)line_event();
     process_start(&mk_net_delivery_process, NULL);
 }
