@@ -1,5 +1,6 @@
 """The collect application: its routes, its delivery and its memory."""
 
+import csv
 import re
 from collections import Counter
 
@@ -7,10 +8,11 @@ import pytest
 
 from motekey.elf import Image
 from motekey.emulator import Medium
+from support import crowds
 from support.firmware import Bench, eeproms, image
 
-MOST_RAM = 3448
-MOST_FLASH = 85 * 1024
+MOST_RAM = 3435
+MOST_FLASH = 92 * 1024
 PERIOD = 30
 FAST = ("COLLECT_CONF_PERIOD=5",)
 
@@ -40,10 +42,11 @@ def peak_ram(bench):
     return max(board.peak_ram for board in bench.nodes.values())
 
 
-def test_the_image_fits_in_85_kb_with_the_authoritys_table():
+def test_the_image_fits_in_92_kb_with_the_authoritys_table():
     built = Image(image("collect"))
     assert "mk_edhoc_authority" in built.symbols
-    assert built.symbols["mk_net_neighbours_count"].address == 8
+    slots = built.symbols["mk_net_neighbours"].size // built.symbols["mk_net_slot_size"].address
+    assert slots == 20 + 1
     assert len(built.flash) <= MOST_FLASH
 
 
@@ -104,6 +107,21 @@ def test_a_node_with_8_neighbours_stays_within_the_ram_while_all_of_them_rekey()
     bench.key(links=20, within=1200)
     print("peak RAM:", peak_ram(bench))
     assert peak_ram(bench) <= MOST_RAM
+
+
+@pytest.mark.long
+def test_a_room_with_evictions_reboots_and_a_revocation_stays_within_the_ram(tmp_path):
+    """The tables are small, so that few nodes overfill them. That changes only the static data."""
+    small = "MK_CONF_NEIGHBOURS=3"
+    events = "--reboot", "1@200", "--reboot", "3@230", "--revoke", "6@260"
+    run = crowds.Run(tmp_path, crowds.room(8, 1), "collect", 400, 1, "--define", small, *events)
+    for line in "cause=evicted", "resumption end .*=ok", "cause=revoked", "sink address":
+        assert run.find(line), line
+    with (run.out / "nodes.csv").open() as table:
+        peak = max(int(row["peak_ram_bytes"]) for row in csv.DictReader(table))
+    peak += Image(image("collect")).static_end - Image(image("collect", (small,))).static_end
+    print("peak RAM:", peak)
+    assert peak <= MOST_RAM
 
 
 @pytest.mark.long
