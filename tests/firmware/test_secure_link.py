@@ -90,7 +90,6 @@ def test_a_payload_arrives_once_and_travels_encrypted_under_the_exported_key(pai
         ("s 0 87", "the payload is over 86 bytes"),
         ("s 2 87", "the payload is over 86 bytes"),
         ("s 2 200", "the payload is over 86 bytes"),
-        ("s 3 4", "no key for 0200.0000.0000.0003"),
     ],
 )
 def test_what_cannot_be_secured_is_reported_and_not_sent(pair, command, error):
@@ -101,10 +100,18 @@ def test_what_cannot_be_secured_is_reported_and_not_sent(pair, command, error):
     assert not any(b"ABCD" in frame.data for frame in pair.frames[first:])
 
 
+def test_a_packet_for_an_absent_node_waits_a_minute_and_is_never_sent(pair):
+    first = len(pair.frames)
+    assert exchange(pair, "s 3 4 65", seconds=55)[:2] == (["sent 1"], [])
+    (failure,) = pair.said(1, lines=pair.run(10))
+    assert failure == "[ERR : motekey   ] not sent: no key for 0200.0000.0000.0003"
+    assert not any(b"ABCD" in frame.data for frame in pair.frames[first:])
+
+
 def test_a_burst_arrives_in_order_as_far_as_it_was_accepted(pair):
-    answer, got, _ = exchange(pair, "b 2 1 6")
-    assert [line for line in answer if line.startswith("sent")] == ["sent 1"] * 4 + ["sent 0"] * 2
-    assert got == [f"got 1>2 0{number}" for number in (6, 5, 4, 3)]
+    answer, got, _ = exchange(pair, "b 2 1 9")
+    assert [line for line in answer if line.startswith("sent")] == ["sent 1"] * 7 + ["sent 0"] * 2
+    assert got == [f"got 1>2 0{number}" for number in range(9, 2, -1)]
 
 
 def test_no_altered_or_replayed_frame_reaches_the_application(pair):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -147,10 +148,9 @@ def test_more_neighbours_than_motekey_holds(tmp_path):
 
 
 def test_a_full_table_turns_nobody_away(tmp_path):
-    app = application(tmp_path, "", "", "#define BASELINE_CONF_NEIGHBOURS 1\n")
-    (app / "app.c").unlink()
-    for source in (build.ROOT / "apps/collect").glob("[cfr]*.[ch]"):
-        (app / source.name).write_text(source.read_text())
+    app = shutil.copytree(build.ROOT / "apps/collect", tmp_path / "app")
+    with (app / "project-conf.h").open("a") as settings:
+        settings.write("#define BASELINE_CONF_NEIGHBOURS 1\n")
     file = save(tmp_path, csc([*LINE, (4, 40, 30)]))
     succeed(file, tmp_path / "out", "--app", app, "--security", "shared-key", "--duration", 200)
     found = summary(tmp_path / "out")["delivery"]

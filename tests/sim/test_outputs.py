@@ -30,6 +30,9 @@ def handshake(start, a, b):
     ):
         line = "[INFO: motekey   ] handshake " + text.format(peer)
         yield Line(time * SECOND, node, line, meters(time, (a, b)))
+    for node, peer in (b, a), (a, b):
+        line = f"[INFO: motekey   ] keyed peer=02{peer:014x}"
+        yield Line(time * SECOND, node, line, meters(time, (a, b)))
     yield LinkKey(a, b, bytes([a, b] * 8))
     yield LinkKey(b, a, bytes([a, b] * 8))
 
@@ -83,16 +86,17 @@ def test_each_file(simulate):
         "node,cpu_mj,radio_tx_mj,radio_rx_mj,other_mj,total_mj,peak_ram_bytes,"
         "awake_cycles,neighbours,links_keyed,frames_sent,estimated_battery_days,steady_ua,"
         "cpu_awake_mj,cpu_idle_mj,cpu_asleep_mj,packets_sent,packets_delivered,duplicates,"
-        "delivery_ratio,delay_median_s,delay_mean_s,delay_max_s,part,reaches_sink,refusals",
+        "delivery_ratio,delay_median_s,delay_mean_s,delay_max_s,part,reaches_sink,refusals,"
+        "turned_away,links_resting,links_unkeyed",
         "1,10.000000,2.500000,20.000000,0.500000,33.000000,3001,1000,1,1,0,,,"
-        "5.000000,3.750000,1.250000,,,,,,,,1,,0",
+        "5.000000,3.750000,1.250000,,,,,,,,1,,0,0,0,0",
         "2,10.000000,2.500000,40.000000,0.500000,53.000000,3002,1000,1,1,1,,,"
-        "5.000000,3.750000,1.250000,,,,,,,,1,,0",
+        "5.000000,3.750000,1.250000,,,,,,,,1,,0,0,0,0",
     ]
     assert (out / "handshakes.csv").read_text().splitlines() == [
         "initiator,responder,outcome,start_s,latency_s,initiator_mj,responder_mj,"
-        "initiator_cycles,responder_cycles",
-        "1,2,ok,2.000000,4.000000,13.000000,21.000000,400,400",
+        "initiator_cycles,responder_cycles,kind",
+        "1,2,ok,2.000000,4.000000,13.000000,21.000000,400,400,full",
     ]
     assert (out / "serial.log").read_text().startswith("2.000000\tID:1\t[INFO: motekey   ] hand")
     assert (out / "radio.pcap").read_bytes()[20:] == bytes.fromhex(

@@ -21,6 +21,8 @@ def keying(a, b):
     for edge, tail in (("start", ""), ("end", " outcome=ok")):
         for node, peer, role in ((a, b, "initiator"), (b, a, "responder")):
             yield 1, node, f"{MOTEKEY}handshake {edge} peer=02{peer:014x} role={role}{tail}"
+    for node, peer in (a, b), (b, a):
+        yield 1, node, f"{MOTEKEY}keyed peer=02{peer:014x}"
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from dataclasses import dataclass
 
 from motekey import emulator
-from motekey.formats.identity import DEFAULT_PAN_ID, address_of
+from motekey.formats.identity import DEFAULT_PAN_ID, address_of, node_id_of
 from motekey.sim.record import SECOND
 
 JAM, FLOOD, REPLAY = "jam", "flood", "replay"
@@ -104,15 +104,26 @@ class Outsider:
 
     def _pester(self, draw: Callable[[], bytes | None]) -> Iterator[float]:
         """Once a frame is acknowledged, it knows when its victim will next wake."""
+        is_heard = False
         while True:
-            frame = draw()
-            is_heard = frame is not None and (yield from self._repeat(frame))
+            frame, start_ns = draw(), self.due_ns
+            if frame and is_heard and self._is_keyless(frame):
+                # It will be heard but not acknowledged, so the last wake-up must tell the next.
+                yield from self._repeat(frame, _LEAD_S)
+                yield _WAKE_UP_S - (self.due_ns - start_ns) / SECOND
+                continue
+            is_heard = frame is not None and (yield from self._repeat(frame, _WAKE_UP_S + _LEAD_S))
             yield _WAKE_UP_S - _LEAD_S if is_heard else _REST_S
 
-    def _repeat(self, frame: bytes) -> Generator[float, None, bool]:
-        """As a node does: while the channel is clear, until acknowledged or for a whole period."""
+    def _is_keyless(self, frame: bytes) -> bool:
+        """Whether it is a secured unicast frame in a stranger's name."""
+        is_unicast, source = frame[1] & _LONG_DESTINATION, node_id_of(frame[20:12:-1])
+        return bool(frame[0] & _SECURED and is_unicast) and source not in self._neighbours
+
+    def _repeat(self, frame: bytes, seconds: float) -> Generator[float, None, bool]:
+        """As a node does: while the channel is clear, until acknowledged or for so long."""
         self._acknowledged = None
-        give_up_ns = self.due_ns + (_WAKE_UP_S + _LEAD_S) * SECOND
+        give_up_ns = self.due_ns + seconds * SECOND
         while self.due_ns < give_up_ns:
             if self.due_ns / SECOND < self._busy_until_s:
                 yield _ACK_WAIT_S
