@@ -42,12 +42,15 @@ static mk_status begin(uint8_t operation)
 
 static void report(uint8_t operation, mk_status status, clock_time_t ticks)
 {
-    static const char *const names[OPERATIONS] = {"public_key", "sign", "verify", "ecdh"};
+    static const MK_ROM char names[OPERATIONS][sizeof "public_key"] = {"public_key", "sign",
+                                                                       "verify", "ecdh"};
+    char name[sizeof names[0]];
 
+    mk_rom_copy(name, names[operation], sizeof name);
     if (status == MK_OK) {
-        LOG_INFO("p256 %s %lu ms\n", names[operation], (unsigned long)ticks * 1000 / CLOCK_SECOND);
+        LOG_INFO("p256 %s %lu ms\n", name, (unsigned long)ticks * 1000 / CLOCK_SECOND);
     } else {
-        LOG_ERR("p256 %s failed with status %d\n", names[operation], status);
+        LOG_ERR("p256 %s failed with status %d\n", name, status);
     }
 }
 

@@ -83,7 +83,7 @@ static mk_status start_link(void)
 
     config.authority_table = &mk_edhoc_authority;
     config.event = mk_net_report;
-    config.neighbours = &mk_net_neighbours.first;
+    config.neighbours = (void *)&mk_net_neighbours;
     config.table_size = MK_NET_TABLE_SIZE;
     config.neighbour_count = MK_CONF_NEIGHBOURS;
     config.key_lifetime = MK_CONF_KEY_LIFETIME;

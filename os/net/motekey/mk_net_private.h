@@ -65,7 +65,7 @@ extern mk_net_memory mk_net;
     MAX(MK_LINK_PARKED_TABLE_SIZE(MK_CONF_NEIGHBOURS), MK_LINK_TABLE_SIZE(MK_NET_KEYS_IN_RAM))
 
 typedef union {
-    mk_link_neighbour first;
+    mk_link_slot first;
     uint8_t bytes[MK_NET_TABLE_SIZE];
 } mk_net_table;
 

@@ -91,10 +91,10 @@ static void read_back(uint16_t offset, uint8_t piece[PIECE_MAX])
     LOG_INFO_BYTES(piece, len);
 }
 
-static void show_neighbours_piece(uint8_t piece, const uint8_t *bytes, uint8_t len)
+static void show_neighbours_piece(uint8_t piece, const uint8_t *contents, uint8_t len)
 {
     LOG_INFO("neighbour piece=%u bytes=", (unsigned)piece);
-    LOG_INFO_BYTES(bytes, len);
+    LOG_INFO_BYTES(contents, len);
     LOG_INFO_("\n");
 }
 
