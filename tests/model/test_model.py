@@ -50,6 +50,20 @@ FAULTS = {
         ("first-boot", "parked"),
         "nonces",
     ),
+    "ephemeral keys repeat": (
+        "link/mk_link_credentials.c",
+        "mk_link_random(user, out, len);",
+        "(void)user, memset(out, 1, len);",
+        ("first-boot", "parked"),
+        "nonces",
+    ),
+    "a node signs with a wrong key": (
+        "link/mk_link_credentials.c",
+        "return read_private_key(((const mk_link *)user)->config, out, len);",
+        "(void)user, memset(out, 1, len); return MK_OK;",
+        ("first-boot", "parked"),
+        "recovery",
+    ),
     "a neighbour that comes back takes broadcasts from counter 0": (
         "link/mk_link_hello.c",
         "mk_link_read_counter(hello + COUNTER_AT)",
