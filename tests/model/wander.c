@@ -24,7 +24,7 @@ static deviation choose(void)
         alike = 0;
         for (unsigned i = 0; i < count; i++)
             alike += choices[i].kind == chosen.kind;
-    } while (draw(alike));
+    } while (alike && draw(alike));
     return chosen;
 }
 
