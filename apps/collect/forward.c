@@ -27,12 +27,12 @@
 
 /* A frame that nobody takes fills the air for as long as it is tried. When the sink is away, that
  * is every node's. So tries are few, and the rest after each failure doubles, to 16 to 31 s. */
-#define TRIES        MIN(4, CSMA_CONF_MAX_FRAME_RETRIES + 1)
+#define FEWEST_TRIES 4
 #define FIRST_REST   2
 #define LONGEST_REST 16
 
 /* But a lossy link fails often for no such reason. The more recent readings have needed a second
- * try, the more failures in a row are put down to that. */
+ * try, the more failures in a row are put down to that, and the more tries each gets. */
 #define MOST_EXCUSES 8
 
 _Static_assert(COLLECT_CONF_READINGS >= 2 && COLLECT_CONF_READINGS <= UINT8_MAX,
@@ -102,7 +102,8 @@ static void send_oldest(void)
     report.reading.hops++;
     packetbuf_copyfrom(&report, sizeof report);
     packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &route_parent);
-    packetbuf_set_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS, TRIES);
+    packetbuf_set_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS,
+                       MIN(FEWEST_TRIES + excuses / 2, CSMA_CONF_MAX_FRAME_RETRIES + 1));
     sending = true;
     NETSTACK_MAC.send(sent, NULL);
 }

@@ -79,7 +79,8 @@ def test_no_reading_is_lost_when_a_forwarder_dies_and_one_that_reboots_is_heard_
     assert [count for (node, _), count in counts.items() if node == 4] in [
         [1] * n for n in (14, 15)
     ]
-    assert bench.said(4, "no route")
+    last = [frame for frame in bench.frames if frame.node == 4 and len(frame.data) == 45][-1]
+    assert last.data[5] == 5 - parent  # the other, which is as near to the sink
 
     assert bench.said(1, f"node={parent} number=1 ", bench.run(120))
 

@@ -75,6 +75,7 @@ def test_a_relay_that_reboots_each_minute_goes_on_relaying():
     assert not bench.said(3, "route", bench.lines[first:])
 
 
+@pytest.mark.long
 def test_a_parent_that_has_evicted_a_node_stays_its_parent():
     bench = Bench("collect", eeproms(2, 1, 3), defines=("MK_CONF_NEIGHBOURS=1",))
     heard_from_all(bench, 400)

@@ -9,10 +9,11 @@ from motekey.authority import simulation
 from motekey.emulator import Medium
 from support.firmware import ALWAYS_ON, BOOT, Bench, eeproms, is_ack
 
-OK, NOACK, ERR = 0, 2, 4
+OK, COLLISION, NOACK, ERR = 0, 1, 2, 4
 LOST, REFUSED, TURNED_AWAY = 1, 2, 3
 NO_KEY = "not sent: no key for 0200.0000.0000.000{}"
 LONGEST = 86
+RADIOS = pytest.param((), id="asleep"), pytest.param(ALWAYS_ON, id="awake", marks=pytest.mark.long)
 
 
 def got(bench, node, sender, lines=None):
@@ -117,7 +118,7 @@ def test_a_node_that_cannot_join_refuses_at_once():
     assert bench.type(1, "s 2 4 0")[-1] == "output 1 gave 0"
 
 
-@pytest.mark.parametrize("defines", [(), ALWAYS_ON], ids=["asleep", "awake"])
+@pytest.mark.parametrize("defines", RADIOS)
 def test_a_neighbour_that_has_rebooted_acknowledges_only_what_it_opens_and_gets_it_all(defines):
     bench = settled(1, 2, defines=defines)
     reboot_unnoticed(bench, 2)
@@ -198,9 +199,10 @@ def test_senders_that_share_one_slot_are_told_the_truth_about_each_packet(ratio)
         assert len(arrived) >= (8 if ratio == 1 else 7)
 
 
-@pytest.mark.parametrize("defines", [(), ALWAYS_ON], ids=["asleep", "awake"])
+@pytest.mark.parametrize("defines", RADIOS)
 def test_a_full_application_acknowledges_no_more_than_it_has_room_for(defines):
     bench = settled(1, 2, defines=defines)
+    refused = NOACK if defines else COLLISION  # a sleeping radio says that it has no room
     bench.type(2, "r 1")
     if defines:
         bench.type(2, "w 1500", 0.02)  # no process runs, and this radio's inbox could take three
@@ -208,7 +210,7 @@ def test_a_full_application_acknowledges_no_more_than_it_has_room_for(defines):
         bench.type(1, "s 2 2 2", 0.02)
     bench.run(4)
     assert bench.said(1, "^left") == [
-        f"left {n} status {s}" for n, s in enumerate([OK, NOACK, NOACK], 1)
+        f"left {n} status {s}" for n, s in enumerate([OK, refused, refused], 1)
     ]
     assert got(bench, 2, 1) == [(1, 2)]
 
