@@ -56,7 +56,10 @@ class ModelPeer:
             indexed(key, OWN_INDEX, 2, 1, 1, hello(bytes(range(16)), 1, 0, answers=1))
         )
         self.network.run(1)
-        serial, secret = self.network.credentials == CERTIFICATE, self.edhoc.export(SECRET, b"", 16)
+        serial, secret = (
+            2 if self.network.credentials == CERTIFICATE else 0,
+            self.edhoc.export(SECRET, b"", 16),
+        )
         assert records(self.node.eeprom) == {2: Record(2, serial, 0xFF, 0, secret)}
         assert self.node.exported[2] == self.edhoc.export(32768, b"test", 20)
 
