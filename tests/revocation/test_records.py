@@ -121,6 +121,11 @@ def test_a_cut_in_each_write_repeats_no_key_and_the_pair_keys_again(start, write
             keys.append((node.id, node.key(3 - node.id)))
         ends[node] = len(node.outcomes())
 
+    seconds = start(network)
+    victim.set_faults()
+    network.run(seconds)
+    assert victim.writes == writes, "or some would not be cut"
+    ends |= {node: len(node.outcomes()) for node in (victim, other)}
     network.after_turn = note_keys
     for write in range(writes, 0, -stride):
         for spoil in 0, network.random.randrange(1, 256):

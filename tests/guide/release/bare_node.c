@@ -1,7 +1,7 @@
 /*
  * A whole ATmega128 node with no operating system. It takes its certificate, keys and seed from the
  * EEPROM that `motekey flash` wrote, keys its neighbours, greets each, and follows revocations.
- * docs/library.md shows how to build it. The drivers behind board.h are yours.
+ * docs/guide/library.md shows how to build it. The drivers behind board.h are yours.
  */
 #include <avr/eeprom.h>
 #include <string.h>

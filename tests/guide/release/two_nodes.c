@@ -1,7 +1,7 @@
 /*
  * Two nodes in one program key a link and send a secured frame each way, with no operating system.
- * It runs on a PC, and on an ATmega128 with its console on UART0. docs/library.md shows how to
- * build it. Real firmware has one node, a radio in place of `transmit`, and a timer in place of
+ * It runs on a PC, and on an ATmega128 with its console on UART0. docs/guide/library.md shows how
+ * to build it. Real firmware has one node, a radio in place of `transmit`, and a timer in place of
  * `now`.
  */
 #include <stdio.h>
