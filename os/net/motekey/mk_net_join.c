@@ -178,6 +178,9 @@ PT_THREAD(mk_net_join(struct pt *pt, struct etimer *timer))
         etimer_set(timer, LOOKS_PER_COMPLAINT * LOOK_INTERVAL);
         PT_WAIT_UNTIL(pt, etimer_expired(timer));
     }
+    /* Starting the link is a long turn already. */
+    process_poll(PROCESS_CURRENT());
+    PT_YIELD(pt);
     mk_net_ration_start_refills();
     LOG_INFO("ready address=");
     LOG_INFO_BYTES(config.address, LINKADDR_SIZE);
