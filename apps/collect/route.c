@@ -206,7 +206,6 @@ bool route_has_news(void)
 
 static bool was_refused;
 
-// cppcheck-suppress constParameter ; the MAC fixes its type
 static void advert_left(void *unicast, int status, int transmissions)
 {
     was_refused = status == MAC_TX_QUEUE_FULL;
