@@ -3,6 +3,7 @@
 import re
 import struct
 import subprocess
+import zlib
 
 import pytest
 
@@ -15,8 +16,8 @@ from support.motes import program
 from support.scenarios import PAIR, csc, motekey, save
 
 OWN = 3800
+HOMES = range(2600 - 21 * 54, 2600)  # of parked keys
 FIRST_VALUES = struct.pack("<HBBIf", 300, 0x5A, 0, 70000, 1.5)
-RECORDS = slice(88, OWN)
 
 
 def started(*nodes):
@@ -39,9 +40,14 @@ def test_an_interrupt_and_the_store_do_not_disturb_each_other():
     for node, board in bench.nodes.items():
         assert not bench.said(node, "not joining")
         assert "misread 0" in bench.type(node, "i", seconds=2)
-        assert board.eeprom[RECORDS] == contents[node][RECORDS]
+        end = 88 + sum(len(body) + 7 for _, body in identity.records(contents[node]))
+        secret = range(end + 2, end + 2 + 32)  # behind the records' end and the era
         written = {at for at, count in enumerate(board.eeprom_wear) if count and at >= 88}
-        assert written == {OWN, OWN + 3}
+        assert written - {*secret, *HOMES} == {OWN, OWN + 3}
+        record = board.eeprom[secret.start : secret.stop]
+        assert record.startswith(identity.address_of(3 - node))
+        assert record[28:] == zlib.crc32(record[:28]).to_bytes(4, "little")
+    assert bench.link_keys(1)[2] == bench.link_keys(2)[1]
 
 
 @pytest.mark.parametrize(("address", "lands"), [(20, 3820), (100, 3900), (295, 4095), (4095, 4095)])

@@ -128,6 +128,9 @@ def test_no_altered_or_replayed_frame_reaches_the_application(pair):
     shortened = [frame[:size] for size in range(21, len(frame))]
     in_clear = bytes([frame[0] & ~0x08]) + frame[1:21] + b"\x01\x02\x03\x04"
     weaker = [frame[:21] + bytes([level]) + frame[22:] for level in (0, 2, 4, 5, 7)]
+    # Nothing is acknowledged from an address that has no key.
+    assert delivered(pair, flipped[13:21]) == ([], 0)
+    del flipped[13:21]
     forged = [*flipped, *shortened, frame + b"\0", in_clear, *weaker]
     got, heard = delivered(pair, forged)
     assert got == []

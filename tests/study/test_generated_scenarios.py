@@ -78,7 +78,7 @@ def test_a_random_network_is_connected_and_as_dense_as_it_falls(tmp_path, more, 
     said = write(tmp_path / "a.csc", f"random {more}").stderr
     parts, most = parts_and_most_neighbours(tmp_path / "a.csc")
     assert parts == 1 and most >= least
-    assert f"more than 8 neighbours (up to {most})" in said
+    assert (f"more than 20 neighbours (up to {most})" in said) == (most > 20)
 
 
 def test_the_neighbour_table_is_the_size_that_the_firmware_has():
@@ -95,7 +95,7 @@ def test_a_network_in_parts_or_crowded_says_so(tmp_path, arguments):
     parts, most = parts_and_most_neighbours(tmp_path / "a.csc")
     assert said
     assert (f"not connected: it has {parts} parts" in said) == (parts > 1)
-    assert (f"more than 8 neighbours (up to {most})" in said) == (most > 8)
+    assert (f"more than 20 neighbours (up to {most})" in said) == (most > 20)
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_every_form_gives_the_same(tmp_path, log, flags):
     done = report(tmp_path, log, *flags)
     assert done.exit_code == 0, done.output
     out = tmp_path / "out"
-    assert (out / "handshakes.csv").read_text().split()[1:] == ["1,2,ok,3599.000000,1.250000"]
+    assert (out / "handshakes.csv").read_text().split()[1:] == ["1,2,ok,3599.000000,1.250000,full"]
     found = summary(out)
     assert (found["lines"], found["unknown_peers"]) == (len(RUN), ["0900000000000000"])
     delivery = found["delivery"]

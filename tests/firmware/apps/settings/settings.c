@@ -30,7 +30,7 @@ ISR(TIMER1_COMPA_vect)
 
 static void obey(char *line)
 {
-    static uint8_t block[300];
+    uint8_t block[300];
     char *rest = line + 1;
     uint8_t *address = (uint8_t *)(uint16_t)strtol(rest, &rest, 10);
     uint16_t length = strtol(rest, &rest, 10);
