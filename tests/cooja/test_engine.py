@@ -142,11 +142,23 @@ def test_a_baseline_runs_and_its_key_is_found(cooja):
     assert frames and all(frame["key_number"] for frame in frames)
 
 
+def test_tshark_has_the_keys_of_links_that_are_evicted_and_resumed(cooja, tmp_path):
+    file = save(tmp_path, csc([(1, 0, 0), (2, 40, 0), (3, -40, 0)]))
+    flags = "--app", Path(__file__).parents[1] / "sim/spokes", "--suite", "opf160"
+    more = "--define", "MK_CONF_NEIGHBOURS=1", "--reboot", "1@60", "--duration", 120
+    cooja.succeed("sim", file, *flags, *more)
+    found = summary(cooja.out)
+    assert found["resumed"]["outcomes"]["ok"] >= 3
+    assert (found["components"], found["links_resting"]) == (1, 1)
+    frames = tshark.secured(tshark.dissect(cooja.out, cooja.out / "wireshark"))
+    assert frames and all(frame["key_number"] for frame in frames)
+
+
 def test_on_a_pair_the_engines_agree_within_5_percent(cooja, tmp_path):
     succeed(PAIR_CSC, tmp_path / "builtin")
     cooja.succeed("sim", PAIR_CSC)
     (ours,), (theirs,) = good_handshakes(tmp_path / "builtin"), good_handshakes(cooja.out)
-    for column in ours.keys() - {"outcome"}:
+    for column in ours.keys() - {"outcome", "kind"}:
         print(f"{column}: {ours[column]} built in, {theirs[column]} in Cooja")
         assert float(theirs[column]) == pytest.approx(float(ours[column]), rel=0.05), column
     nodes = (rows(out / "nodes.csv") for out in (tmp_path / "builtin", cooja.out))

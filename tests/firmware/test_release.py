@@ -15,6 +15,13 @@ from support.tshark import dissect, secured
 RELEASE = "44f5cd2"
 NODES = range(1, 5)  # in a line
 
+# The release's `motekey image` imports a library that is no longer installed.
+IMAGES = """import pathlib, sys
+from motekey.authority.folder import open_authority
+for node in sys.argv[1:]:
+    pathlib.Path(f"{node}.eeprom").write_bytes(open_authority(pathlib.Path("ca")).image(int(node)))
+"""
+
 pytestmark = pytest.mark.long
 
 
@@ -40,13 +47,13 @@ def issued(released):
     environment = os.environ | {"PYTHONPATH": str(released / "tools")}
     environment["MOTEKEY_BUILD"] = str(released / "build")
     for words in (
-        ("ca", "init", "ca"),
-        ("provision", *NODES, "--ca", "ca"),
-        ("image", *NODES, "--ca", "ca", "--out", "images"),
+        ("-m", "motekey", "ca", "init", "ca"),
+        ("-m", "motekey", "provision", *NODES, "--ca", "ca"),
+        ("-c", IMAGES, *NODES),
     ):
-        command = sys.executable, "-m", "motekey", *map(str, words)
+        command = sys.executable, *map(str, words)
         subprocess.run(command, cwd=released, env=environment, check=True)
-    return {node: (released / f"images/{node}.eeprom").read_bytes() for node in NODES}
+    return {node: (released / f"{node}.eeprom").read_bytes() for node in NODES}
 
 
 def run(program, contents, seconds):
