@@ -116,7 +116,7 @@ void mk_acceptance_receive_offer(mk_link *link, mk_packet *offer)
         }
     }
 
-    if (mk_reply_waits(link) || !mk_rations_spend_reply_to(link, offer->peer))
+    if (mk_reply_waits(link) || !mk_rations_spend_reply_to(link, offer->peer, MK_REPLY_TO_OFFER))
         return;
     if (no.says) {
         mk_reply(link, offer, MK_PACKET_NOTICE, no.says, no.seconds);

@@ -49,13 +49,16 @@ void mk_discovery_init(mk_link *link)
 void mk_discovery_hint(mk_link *link, const uint8_t *address, uint8_t why)
 {
     mk_link_slot *slot = mk_neighbours_find(link, address);
+    bool has_met = why == MK_HINT_ADDRESSED && mk_records_has(link, address);
 
-    /* Only its sender knows whether it needs the link, so it is the one to offer. */
-    if (why == MK_HINT_ADDRESSED &&
-        (mk_neighbours_are_full(link) || mk_records_has(link, address))) {
+    /* Only its sender knows whether it needs the link, so it is the one to offer. The notice to a
+     * name that may be made up costs as much as the offer that it stands in for. */
+    if (has_met || (why == MK_HINT_ADDRESSED && mk_neighbours_are_full(link))) {
         mk_packet frame = {.peer = address, .head.epoch = mk_admission_epoch(link)};
 
-        if (!mk_reply_waits(link) && mk_rations_spend_reply_to(link, address))
+        if (!mk_reply_waits(link) &&
+            (has_met ? mk_rations_spend_reply_to(link, address, MK_REPLY_TO_FRAME)
+                     : mk_rations_has_plenty_of_offers(link) && mk_rations_spend_offer(link)))
             mk_reply(link, &frame, MK_PACKET_NOTICE, MK_NOTICE_NO_KEY, 0);
     } else if (!mk_rations_has_plenty_of_offers(link)) {
         return;

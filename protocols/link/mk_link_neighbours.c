@@ -225,15 +225,16 @@ static mk_link_slot *cheapest(const mk_link *link)
 mk_link_slot *mk_neighbours_admit(mk_link *link, const uint8_t *address, bool resumes)
 {
     mk_link_slot *best = cheapest(link);
-    uint8_t cost = price(best), failures = resumes ? 0 : best->standing.failures;
+    uint8_t cost = price(best), failures = best->standing.failures;
+    bool takes_turn = failures && !resumes;
 
     if (cost == NEVER ||
-        (failures && !wins_turn(&link->table, address, mk_link_has_come(link, &link->table.due))))
+        (takes_turn && !wins_turn(&link->table, address, mk_link_has_come(link, &link->table.due))))
         return NULL;
 
     /* With more strangers than slots, each replacement forgives one of them. So the failures stay
      * with the slot, and they space the replacements out. */
-    if (failures)
+    if (takes_turn)
         mk_link_set(link, &link->table.due,
                     PENALTY_UNIT << at_most(failures, MAX_EVICTION_FAILURES));
     give(best, address);

@@ -20,12 +20,13 @@
 #define ALL_PERIODS  4
 #define PEER_BURST   6
 #define PEER_PERIODS 16
-#define OLD_BURST    (3 + OLD_KEPT)
+#define OLD_BURST    3
 #define OLD_PERIODS  64
 
-/* Only a resumption may have the last of the older epochs' ration. A revoked node asks for full
- * handshakes, and must not keep an evicted neighbour from coming back for the list. */
-#define OLD_KEPT 1
+/* Resumptions in older epochs that may fail. A revoked node can fail in any name, and must not keep
+ * an evicted neighbour from coming back for the list for long. */
+#define OLD_FAILURE_BURST   4
+#define OLD_FAILURE_PERIODS 2
 
 /* Resumptions: how many may come at once, and how many more in each period. */
 #define RESUMPTION_BURST      64
@@ -53,6 +54,7 @@ void mk_rations_init(mk_link *link)
     left->handshakes = ALL_BURST;
     left->old_handshakes = OLD_BURST;
     left->resumptions = RESUMPTION_BURST;
+    left->old_failures = OLD_FAILURE_BURST;
     left->writes = WRITE_BURST;
 }
 
@@ -84,6 +86,8 @@ void mk_rations_top_up(mk_link *link)
             add(&left->handshakes, ALL_BURST);
         if (period % OLD_PERIODS == 0)
             add(&left->old_handshakes, OLD_BURST);
+        if (period % OLD_FAILURE_PERIODS == 0)
+            add(&left->old_failures, OLD_FAILURE_BURST);
         if (period % WRITE_PERIODS == 0)
             add(&left->writes, WRITE_BURST);
         for (uint8_t i = 0; i < RESUMPTIONS_A_PERIOD; i++)
@@ -137,11 +141,11 @@ bool mk_rations_spend_reply(mk_link *link)
     return spend(&link->rations.replies);
 }
 
-bool mk_rations_spend_reply_to(mk_link *link, const uint8_t *address)
+bool mk_rations_spend_reply_to(mk_link *link, const uint8_t *address, uint8_t kind)
 {
     /* Addresses share bits by a secret that changes each period, so none is shut out for long. */
     uint8_t hash = (uint8_t)mk_admission_challenge(link, address);
-    uint8_t *byte = &link->rations.served[hash / 8 % sizeof link->rations.served];
+    uint8_t *byte = &link->rations.served[kind][hash / 8 % sizeof link->rations.served[0]];
     uint8_t bit = (uint8_t)(1u << hash % 8);
 
     if (!(*byte & bit)) {
@@ -165,7 +169,7 @@ bool mk_rations_allow_handshake(const mk_link *link, const mk_link_slot *peer, u
                                 bool resumes)
 {
     if (epoch != mk_admission_epoch(link) &&
-        link->rations.old_handshakes <= (resumes ? 0 : OLD_KEPT))
+        !(resumes ? link->rations.old_failures : link->rations.old_handshakes))
         return false;
     if (resumes)
         return link->rations.resumptions && peer->resumptions < PEER_RESUMPTION_BURST;
@@ -193,5 +197,5 @@ void mk_rations_spend_handshake(mk_link *link, mk_link_slot *peer, uint16_t epoc
 void mk_rations_charge_failure(mk_link *link, const mk_link_slot *peer)
 {
     if (peer->was_behind)
-        (void)spend(&link->rations.old_handshakes);
+        (void)spend(&link->rations.old_failures);
 }

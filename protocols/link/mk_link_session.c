@@ -101,7 +101,9 @@ static void fail(mk_link *link, mk_link_outcome cause)
 
     if (resumes)
         mk_rations_charge_failure(link, link->session.peer);
-    if (resumes && cause >= MK_LINK_REFUSED_BY_PEER)
+    /* One that is behind may be a revoked node, in another's name. The real one marks its own slot.
+     */
+    if (resumes && cause >= MK_LINK_REFUSED_BY_PEER && !link->session.peer->was_behind)
         mk_neighbour_mark_unresumable(link->session.peer);
     else
         mk_neighbour_penalise(link, link->session.peer, cause);

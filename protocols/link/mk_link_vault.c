@@ -49,11 +49,12 @@ static uint16_t offset_of(const mk_link *link, const mk_link_slot *slot, uint8_t
            (mk_neighbours_index(link, slot) * MK_LINK_KEYS_EACH + which) * sizeof(mk_link_key);
 }
 
-/* Parks a key, or takes it back. Nobody reads a store twice in one boot, so pads may repeat. */
+/* Parks a key, or takes it back. Nobody reads a store twice in one boot, so a place may keep its
+ * pad. */
 static void apply_pad(const mk_link *link, const mk_link_slot *slot, uint8_t which,
                       mk_link_key *key)
 {
-    uint8_t pad[MK_AES_BLOCK_SIZE] = {which, MK_BOOT_KEY_PAD};
+    uint8_t pad[MK_AES_BLOCK_SIZE] = {which, MK_BOOT_KEY_PAD, mk_neighbours_index(link, slot)};
 
     memcpy(pad + sizeof pad - MK_LINK_ADDRESS_SIZE, slot->address, MK_LINK_ADDRESS_SIZE);
     mk_aes128_encrypt(link->boot_key, pad);
@@ -142,6 +143,13 @@ static bool stays(const mk_link *link, const mk_link_slot *slot)
            slot != link->eviction.leaving;
 }
 
+static bool has_keys_to_park(const mk_link *link, const mk_link_slot *slot)
+{
+    const mk_link_cell *cell = cell_of(link, slot);
+
+    return cell && cell->held && stays(link, slot);
+}
+
 /*
  * Whether its home is to get keys from its cell, or has a pairwise key that is no longer used.
  * While a cell is free, keys wait for a free write: a neighbour that keeps rebooting needs the
@@ -155,7 +163,7 @@ static bool needs_writing(mk_link *link, const mk_link_slot *slot)
         return false;
     if (cell && !cell->held)
         cell->owner = NULL;
-    if (cell && cell->held && stays(link, slot))
+    if (has_keys_to_park(link, slot))
         return !slot->home_is_worn && (!slot->home_was_written ||
                                        (!mk_vault_has_room(link) && mk_rations_spend_write(link)));
     return slot->home_is_filled && !slot->home_was_written &&
@@ -166,7 +174,7 @@ static bool needs_writing(mk_link *link, const mk_link_slot *slot)
 __attribute__((noinline)) static void write_home(mk_link *link, mk_link_slot *slot)
 {
     mk_link_cell *cell = cell_of(link, slot);
-    bool parks = cell && cell->held && stays(link, slot);
+    bool parks = link->vault.parks;
     mk_link_key key = {0};
     uint8_t which = MK_VAULT_PAIRWISE;
 
@@ -200,6 +208,9 @@ __attribute__((noinline)) static void write_home(mk_link *link, mk_link_slot *sl
 
 void mk_vault_step(mk_link *link)
 {
+    /* A neighbour may come to leave, or a guest to stay, while its home is being written. */
+    if (link->vault.writing && link->vault.parks != has_keys_to_park(link, link->vault.writing))
+        link->vault.writing = NULL;
     if (link->vault.writing) {
         write_home(link, link->vault.writing);
         return;
@@ -208,6 +219,7 @@ void mk_vault_step(mk_link *link)
         if (needs_writing(link, slot)) {
             slot->home_was_written = true;
             link->vault.writing = slot;
+            link->vault.parks = has_keys_to_park(link, slot);
             link->vault.position = 0;
             return;
         }

@@ -35,11 +35,17 @@ bool mk_rations_spend_offer(mk_link *link);
 bool mk_rations_spend_reply(mk_link *link);
 bool mk_rations_spend_write(mk_link *link);
 
+/* What a reply answers. Anyone can make the second kind, so it must not use up the first's. */
+enum {
+    MK_REPLY_TO_OFFER,
+    MK_REPLY_TO_FRAME
+};
+
 /*
- * Whether an offer that may be a replay gets a reply. With the ration spent, each address still
+ * Whether something that may be a replay gets a reply. With the ration spent, each address still
  * gets one in a period, so that a flood in some names does not silence the node for the others.
  */
-bool mk_rations_spend_reply_to(mk_link *link, const uint8_t *address);
+bool mk_rations_spend_reply_to(mk_link *link, const uint8_t *address, uint8_t kind);
 
 /* Whether they allow a handshake with this peer, admitted under `epoch`. */
 bool mk_rations_allow_handshake(const mk_link *link, const mk_link_slot *peer, uint16_t epoch,
@@ -48,7 +54,7 @@ bool mk_rations_allow_handshake(const mk_link *link, const mk_link_slot *peer, u
 /* Charges for one that they allowed. */
 void mk_rations_spend_handshake(mk_link *link, mk_link_slot *peer, uint16_t epoch, bool resumes);
 
-/* A resumption in an older epoch counts against that epoch's ration only if it fails. */
+/* A resumption in an older epoch has a ration for its failures. */
 void mk_rations_charge_failure(mk_link *link, const mk_link_slot *peer);
 
 #endif

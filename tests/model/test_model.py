@@ -129,8 +129,8 @@ FAULTS = {
     ),
     "a revoked node can spend the ration of those that lack the list": (
         "link/mk_link_rations.c",
-        "(resumes ? 0 : OLD_KEPT)",
-        "OLD_KEPT",
+        "(resumes ? link->rations.old_failures : link->rations.old_handshakes)",
+        "link->rations.old_handshakes",
         ("lone-sink", "ram"),
         "recovery",
     ),

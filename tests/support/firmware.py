@@ -148,7 +148,7 @@ class Bench:
                 key = board.read(pointer("homes") + home, 16)
             else:
                 parked = board.eeprom[pointer("homes_at") + home :]
-                pad = pads.update(bytes([0, 1]).ljust(8, b"\0") + address)
+                pad = pads.update(bytes([0, 1, index]).ljust(8, b"\0") + address)
                 key = bytes(a ^ b for a, b in zip(pad, parked, strict=False))
             keys[int.from_bytes(address[6:])] = key
         return keys

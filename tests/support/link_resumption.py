@@ -92,7 +92,7 @@ def homes_at(links):
 
 def parked_keys(eeprom, links, boot_key, peer, which=0):
     """What each home holds as that key, if it is that peer's: the key and its label."""
-    pad = mbedtls.aes_encrypt(boot_key, bytes([which, 1]) + bytes(6) + address_of(peer))
-    for at in range(homes_at(links) + 18 * which, FREE_END, HOME_SIZE):
+    for slot, at in enumerate(range(homes_at(links) + 18 * which, FREE_END, HOME_SIZE)):
+        pad = mbedtls.aes_encrypt(boot_key, bytes([which, 1, slot]) + bytes(5) + address_of(peer))
         key, label = struct.unpack_from("<16sH", eeprom, at)
         yield bytes(a ^ b for a, b in zip(key, pad, strict=True)), label

@@ -96,6 +96,7 @@ typedef struct {
     uint16_t homes_at;     /* there */
     mk_link_slot *writing; /* whose home is being written */
     uint8_t position;      /* in its present key */
+    bool parks;            /* or else erases */
     bool may_have_work;
     mk_link_cell cells[MK_LINK_CELLS];
 } mk_link_vault;
@@ -184,8 +185,10 @@ typedef struct {
     uint8_t handshakes;
     uint8_t old_handshakes;
     uint8_t resumptions;
+    uint8_t old_failures;
     uint8_t writes;
-    uint8_t served[4]; /* a bit for the addresses that have had their reply in this period */
+    uint8_t served[2]
+                  [4]; /* by kind, a bit for the addresses that have had a reply in this period */
 } mk_link_rations;
 
 typedef struct {

@@ -27,8 +27,9 @@ typedef struct {
     void (*read)(void *user, uint16_t offset, uint8_t *out, size_t len);
     void *user;
 
-    /* A link calls these to keep new revocation lists, and without them takes none. The ration of
-     * boots needs `write`. */
+    /* A link calls these to keep new revocation lists and its peers' secrets. Without them it takes
+     * no list, and resumes no link. It commits each peer's secret at each boot, and up to ten times
+     * an hour: a store in flash needs a journal. The ration of boots needs `write`. */
 
     /* Starts to write one byte. It need not finish, nor report a failure: it is read back. */
     void (*write)(void *user, uint16_t offset, uint8_t value);
