@@ -12,6 +12,7 @@
 #include "protocols/link/rations.h"
 #include "protocols/link/reply.h"
 #include "protocols/link/session.h"
+#include "protocols/link/vault.h"
 
 /* Which challenges our last offer may still answer: one that names its id, and one that does not.
  */
@@ -150,9 +151,13 @@ static bool afford_offer(mk_link *link, const mk_link_slot *slot, uint8_t flags)
     return false;
 }
 
-/* Milliseconds until a frame that nobody waits for may go. */
+/* Milliseconds until a frame that nobody waits for may go. It lets keys be parked first, since each
+ * read of the store would have to sit a write out. */
 static uint16_t leisure_wait(const mk_link *link)
 {
+    if (!mk_vault_is_idle(link))
+        return UINT16_MAX;
+
     uint16_t paced = mk_pace_wait(link);
     uint16_t reserved = mk_link_until(link, &link->reserved_until);
 

@@ -9,7 +9,7 @@ from support import link_wire as wire
 from support.link_admission import accepted, fail_a_handshake
 from support.link_network import IN_RAM, NO_KEY, OK, PARKED, READ_ONLY, Network, stranger
 from support.link_post import Post, acquainted, keyed_with, star
-from support.link_resumption import records
+from support.link_resumption import parked_keys, records
 from support.link_secured import GOODBYE, GOODBYE_TOO, OWN_INDEX, indexed, is_goodbye, lose, opened
 from support.link_wire import Packet
 
@@ -319,3 +319,41 @@ def test_a_node_whose_own_ration_is_spent_says_so():
     network = Network(kind="quick").populate(star(40))
     network.run(600)
     assert "rationed" in {cause for _, cause in network.nodes[1].causes("turned away")}
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_junk_in_made_up_names_neither_drains_a_full_node_nor_keeps_a_neighbour_out(seed):
+    network, hub, _ = full_hub(kind="quick", seed=seed)
+    draw = random.Random(seed)
+
+    def send_junk():
+        hub.receive(wire.secure(draw.randbytes(16), draw.randrange(1000, 65000), 1, 5, b"x"))
+        network.after(0.1, send_junk)
+
+    send_junk()
+    network.run(200)
+    since = network.now
+    network.run(164)
+    drawn = network.packets(lambda p: p.source == 1 and (p.destination or 0) >= 1000, since)
+    assert len(drawn) <= 11  # one in each period
+    network.nodes[4].boot()
+    network.run(3, until=lambda: hub.is_keyed(4))
+
+
+@pytest.mark.parametrize("seed", range(1, 7))
+@pytest.mark.parametrize("changing", [2, 3])
+def test_an_eviction_while_a_home_is_being_written_still_has_its_key_erased(changing, seed):
+    network, hub, _ = full_hub(kind="quick", seed=seed)
+    network.run(600)
+    network.delay, ends = 100, hub.count("end")
+    keys = {peer: hub.key(peer) for peer in (2, 3)}
+    network.nodes[4].boot()
+    network.run(30, until=lambda: hub.count("end") > ends)
+    key, index = network.nodes[changing].broadcast_key()
+    with_next_key = bytes([1, 0, 0, index]) + bytes(4) + key + bytes(6) + b"N" * 16
+    hub.receive(network.nodes[changing].sealed_own(1, with_next_key))
+    network.run(20)
+    (evicted,) = evictions(hub)
+    network.nodes[evicted].on = False
+    network.run(600)
+    assert keys[evicted] not in dict(parked_keys(hub.eeprom, 2, hub.boot_key, evicted))

@@ -11,6 +11,8 @@ from motekey.authority.core import Request
 from revocation.rig import OK, Network, Node, bundle
 from support import link_network
 from support import link_resumption as model
+from support import link_wire as wire
+from support.link_admission import accepted
 from support.link_post import Post, keyed_with, star
 from support.link_resumption import records
 from support.link_secured import GOODBYE, opened
@@ -168,3 +170,23 @@ def test_an_eeprom_that_the_first_release_wrote_gains_records_and_loses_nothing(
     assert node.keyings() == ["full", "resumed"]
     end = model.era_at(old)
     assert (node.eeprom[88:end], node.eeprom[2600:]) == (old[88:end], old[2600:])
+
+
+def test_failed_resumptions_under_an_old_key_do_not_keep_an_evicted_node_out_for_long(monkeypatch):
+    network = Network(star(4), slots={1: 2}, kind="quick", delay=1)
+    post, hub, old_key = Post(network), network.nodes[1], network.authority.admission_key()[1]
+    for node in range(2, 6):
+        post.send(node, 1)
+        network.run(20)
+    claimed, honest = (node for node in range(2, 6) if not hub.is_keyed(node))
+    network.nodes[claimed].on = network.nodes[honest].on = False
+    network.revoke(6)
+    network.run(20)
+    monkeypatch.setattr(wire, "admission_key", lambda epoch=0: old_key)
+    taken = 0
+    for handshake in range(12):
+        taken += accepted(network, hub, claimed, handshake, 0, wire.RESUMES | wire.NEEDS)
+        network.run(25)
+    assert taken > 4
+    network.nodes[honest].boot()
+    network.run(60, until=lambda: hub.is_keyed(honest))
