@@ -5,6 +5,7 @@
 
 struct csma_queue csma_queue;
 static uint8_t last_busy_channels;
+static uint8_t follower_size; /* of the second entry, if csma_follow() queued it */
 
 _Static_assert(CSMA_CONF_QUEUE_BYTES >= sizeof(struct csma_entry) + 120,
                "the longest frame must fit");
@@ -19,6 +20,10 @@ void csma_finish(int status, void (*send_next)(void))
 
     if (status == MAC_TX_NOACK) {
         packetbuf_copyfrom(csma_queue.first.frame, csma_queue.first.length);
+    }
+    if (CSMA_PACKETS_WAIT) {
+        size += status == MAC_TX_OK ? 0 : follower_size;
+        follower_size = 0;
     }
     last_busy_channels = csma_queue.busy_channels;
     csma_queue.used -= size;
@@ -57,4 +62,16 @@ bool csma_enqueue(mac_callback_t callback, void *argument)
     entry->length = packetbuf_copyto(entry->frame);
     csma_queue.used += sizeof *entry + entry->length;
     return entry == &csma_queue.first;
+}
+
+const uint8_t *csma_only_frame(void)
+{
+    bool is_alone = csma_queue.used == sizeof(struct csma_entry) + csma_queue.first.length;
+    return is_alone ? csma_queue.first.frame : NULL;
+}
+
+void csma_follow(void)
+{
+    follower_size = sizeof(struct csma_entry) + packetbuf_totlen();
+    csma_enqueue(csma_queue.first.callback, csma_queue.first.argument);
 }

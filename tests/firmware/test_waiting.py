@@ -90,6 +90,23 @@ def test_a_keyed_neighbour_takes_as_long_a_burst_as_192_bytes_of_frames_would_ho
     assert got(bench, 2, 1) == [(number, length) for number in range(1, count + 1)]
 
 
+def test_packets_that_are_sealed_ahead_are_each_reported_once_even_behind_one_that_is_lost():
+    bench = settled(1, 2)
+    for _ in range(3):
+        bench.nodes[1].serial_write(b"s 2 4 8\n")
+    bench.run(2)
+    assert got(bench, 2, 1) == [(number, 4) for number in (1, 2, 3)]
+
+    bench.type(1, "p -25")
+    for _ in range(3):
+        bench.type(1, "s 2 4 4", 0.02)
+    bench.run(10, until=lambda: bench.said(1, "^left 4 "))
+    bench.type(1, "p 0", 10)
+    assert got(bench, 2, 1) == [(number, 4) for number in (1, 2, 3, 5, 6)]
+    statuses = enumerate([OK, OK, OK, NOACK, OK, OK], 1)
+    assert bench.said(1, "^left") == [f"left {n} status {status}" for n, status in statuses]
+
+
 def test_a_packet_for_nobody_fails_after_a_minute_and_holds_no_other_up():
     bench = settled(1, 2)
     start = bench.network.time

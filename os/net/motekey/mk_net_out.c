@@ -16,7 +16,7 @@
 #define TENTATIVE_TRIES 2
 
 static uint8_t sequence;
-static bool own_frame_is_out, packet_is_out; /* CSMA holds at most one of each */
+static bool own_frame_is_out, packet_is_out; /* CSMA holds one of each, and a follower */
 static bool switched_off;
 static bool is_stirred;
 static struct process *server; /* of the link, once that has started */
@@ -71,6 +71,23 @@ void mk_net_drop_futile_frame(void)
     csma_cut_short(is_futile);
 }
 
+bool mk_net_can_follow(const uint8_t *destination, uint8_t payload_len)
+{
+    const uint8_t *frame = csma_only_frame();
+    uint8_t address[MK_LINK_ADDRESS_SIZE];
+    if (MK_CONF_ALWAYS_ON || !packet_is_out || frame == NULL) {
+        return false;
+    }
+    mk_link_read_address(address, frame + MK_FRAME_DESTINATION_AT);
+    return (frame[0] & MK_FRAME_ACK_REQUEST) && memcmp(address, destination, sizeof address) == 0 &&
+           has_room(MK_LINK_PAYLOAD_OFFSET + payload_len + MK_LINK_MIC_SIZE);
+}
+
+void mk_net_follow(void)
+{
+    csma_follow();
+}
+
 #else
 
 /* Contiki-NG's CSMA counts a run of busy channels as one try. A neighbour that never answers says
@@ -92,6 +109,18 @@ static bool has_room(uint8_t len)
 
 /* Its tries are soon over. */
 void mk_net_drop_futile_frame(void)
+{
+}
+
+/* Its receivers do not sleep. */
+bool mk_net_can_follow(const uint8_t *destination, uint8_t payload_len)
+{
+    (void)destination;
+    (void)payload_len;
+    return false;
+}
+
+void mk_net_follow(void)
 {
 }
 

@@ -138,6 +138,13 @@ bool mk_net_seal(void);
  * the payload in clear again, as mk_link_unseal leaves it. */
 bool mk_net_take_back(int status, size_t *payload_len);
 
+/* Whether a packet could be sealed now, to follow the one that is out. */
+bool mk_net_can_follow(const uint8_t *destination, uint8_t payload_len);
+
+/* Gives it to CSMA, once it is sealed. It leaves only if the one before it succeeds. That one's
+ * callback then calls neither mk_net_take_back() nor mk_net_send_own_frame(). */
+void mk_net_follow(void);
+
 /* The console's line for a packet to packetbuf's receiver. */
 void mk_net_report_no_key(void);
 
@@ -145,7 +152,7 @@ void mk_net_report_no_key(void);
 void mk_net_send(mac_callback_t callback, void *argument);
 
 #if CSMA_IS_MOTEKEYS
-#define MK_NET_PACKETS_WAIT (CSMA_CONF_QUEUE_BYTES > CSMA_QUEUE_BYTES)
+#define MK_NET_PACKETS_WAIT CSMA_PACKETS_WAIT
 #else
 #define MK_NET_PACKETS_WAIT 1
 #endif

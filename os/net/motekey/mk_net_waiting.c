@@ -1,6 +1,9 @@
 /*
  * The application's packets. One that cannot go at once waits here in clear, for its key or for the
  * MAC, and is sealed when its turn comes. Packets for one destination keep their order.
+ *
+ * Sealing takes longer than a receiver stays awake after a frame. So the oldest packet is sealed
+ * ahead if it can follow the one that is out, and keeps its place here until that has arrived.
  */
 #include <string.h>
 
@@ -21,6 +24,9 @@
 #define HANDSHAKE_TIME  BEATS(20)
 
 #define MOST_TRIES 63
+
+/* In a row. The link's own frames then get their turn. */
+#define MOST_FOLLOWERS 7
 
 enum {
     NEW,
@@ -55,6 +61,10 @@ typedef struct __attribute__((packed)) {
 static uint8_t queue[QUEUE_BYTES]; /* packets, one behind the other, oldest first */
 static size_t used;
 static ticket in_flight;
+static struct {
+    bool first_follows : 1;
+    uint8_t followers : 7;
+} burst;
 
 #define FIRST ((packet *)(void *)queue)
 #define END   ((packet *)(void *)(queue + used))
@@ -67,6 +77,12 @@ static size_t size_of(const packet *each)
 static packet *after(packet *each)
 {
     return (packet *)(void *)((uint8_t *)each + size_of(each));
+}
+
+/* The oldest of which CSMA has no copy. */
+static packet *first_unsealed(void)
+{
+    return burst.first_follows ? after(FIRST) : FIRST;
 }
 
 static bool fits(const packet *one)
@@ -163,34 +179,57 @@ static void give_up(packet *each)
     fail(&head, MAC_TX_ERR);
 }
 
-/* Seals the payload in packetbuf, for CSMA. */
-static bool seal_in_place(const ticket *its)
+static void take_off(const ticket *its)
 {
-    if (!mk_net_seal()) {
-        return false;
-    }
     in_flight = *its;
     if (in_flight.state == NEW) {
         in_flight.since = beat();
     }
     in_flight.state = RETURNED;
-    return true;
 }
 
 static bool seal(const packet *each)
 {
-    if (!mk_net_can_send(each->len)) {
-        return false;
-    }
     packetbuf_copyfrom(each + 1, each->len);
     packetbuf_set_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS, each->ticket.tries);
     set_receiver(each);
-    return seal_in_place(&each->ticket);
+    return mk_net_seal();
+}
+
+static void seal_ahead(void)
+{
+    if (used > 0 && burst.followers < MOST_FOLLOWERS && has_key(FIRST) &&
+        FIRST->ticket.state != DOOMED && mk_net_can_follow(FIRST->destination, FIRST->len) &&
+        seal(FIRST)) {
+        mk_net_follow();
+        burst.first_follows = true;
+        burst.followers++;
+    }
+}
+
+/* The packet that was out has arrived, and its follower is on its way. */
+static void pass_on(int transmissions)
+{
+    packet head = *FIRST;
+    head.ticket = in_flight;
+    take_off(&FIRST->ticket);
+    take_out(FIRST);
+    seal_ahead();
+    set_receiver(&head);
+    mac_call_sent_callback(head.ticket.callback, head.ticket.argument, MAC_TX_OK, transmissions);
 }
 
 static void packet_left(void *unused, int status, int transmissions)
 {
     (void)unused;
+    bool is_followed = burst.first_follows && status == MAC_TX_OK;
+    burst.first_follows = false;
+    if (is_followed) {
+        pass_on(transmissions);
+        return;
+    }
+    burst.followers = 0;
+
     size_t len = 0;
     bool is_back = mk_net_take_back(status, &len);
     packet head = {.ticket = in_flight, .len = (uint8_t)len};
@@ -217,18 +256,21 @@ static void packet_left(void *unused, int status, int transmissions)
 
 void mk_net_waiting_serve(void)
 {
-    for (packet *each = FIRST; each != END;) {
+    for (packet *each = first_unsealed(); each != END;) {
         if (age(each) >= LONGEST_WAIT || !request(each)) {
             give_up(each);
-            each = FIRST;
-        } else if (has_key(each) && !is_behind(each, each->destination) && seal(each)) {
+            each = first_unsealed();
+        } else if (has_key(each) && !is_behind(each, each->destination) &&
+                   mk_net_can_send(each->len) && seal(each)) {
+            take_off(&each->ticket);
             take_out(each);
             csma_driver.send(packet_left, NULL);
-            each = FIRST;
+            each = first_unsealed();
         } else {
             each = after(each);
         }
     }
+    seal_ahead();
 }
 
 bool mk_net_waiting_is_empty(void)
@@ -253,10 +295,10 @@ void mk_net_waiting_note(const mk_link_event *event)
 static bool make_room(const packet *newcomer)
 {
     uint16_t patience = has_key(newcomer) ? RESUMPTION_TIME : HANDSHAKE_TIME;
-    for (packet *each = FIRST; each != END && !fits(newcomer);) {
+    for (packet *each = first_unsealed(); each != END && !fits(newcomer);) {
         if (!has_key(each) && age(each) >= patience && !is_for(each, newcomer->destination)) {
             give_up(each);
-            each = FIRST;
+            each = first_unsealed();
         } else {
             each = after(each);
         }
@@ -293,7 +335,8 @@ void mk_net_send(mac_callback_t callback, void *argument)
     if (is_behind(END, packetbuf_addr(PACKETBUF_ADDR_RECEIVER)->u8) ||
         !mk_net_can_send(packetbuf_totlen())) {
         hold(&fresh, payload);
-    } else if (seal_in_place(&fresh)) {
+    } else if (mk_net_seal()) {
+        take_off(&fresh);
         csma_driver.send(packet_left, NULL);
     } else {
         hold(&fresh, payload + MK_LINK_PAYLOAD_OFFSET);

@@ -19,6 +19,8 @@
 #define CSMA_QUEUE_BYTES 126
 #endif
 
+#define CSMA_PACKETS_WAIT (CSMA_CONF_QUEUE_BYTES > CSMA_QUEUE_BYTES)
+
 #ifndef CSMA_CONF_MAX_FRAME_RETRIES
 #define CSMA_CONF_MAX_FRAME_RETRIES 7
 #endif
@@ -28,7 +30,7 @@
 /* The radio driver acknowledges from its interrupt, on time even during curve arithmetic. */
 #define CSMA_SEND_SOFT_ACK 0
 
-/* This CSMA has the three calls below, which Contiki-NG's lacks, and its radio asks mac_screen().
+/* This CSMA has the calls below, which Contiki-NG's lacks, and its radio asks mac_screen().
  */
 #define CSMA_IS_MOTEKEYS 1
 
@@ -41,6 +43,13 @@ uint8_t csma_busy_channels(void);
 
 /* Leaves the frame that is being sent no more than two tries in all, if `is_futile` says so. */
 void csma_cut_short(bool (*is_futile)(const uint8_t *frame));
+
+/* The frame that is being sent, or NULL unless it is the only one in the queue. */
+const uint8_t *csma_only_frame(void);
+
+/* Queues packetbuf behind that one, with the same callback. There must be room. It leaves only if
+ * the first ends in MAC_TX_OK, and is otherwise dropped without a callback. */
+void csma_follow(void);
 
 extern const MK_ROM struct mac_driver csma_driver;
 
