@@ -16,8 +16,9 @@
 #define LOG_MODULE "collect"
 #define LOG_LEVEL  LOG_LEVEL_INFO
 
-/* Seconds between broadcasts. Each gap is eight times the last, and is drawn from its second half.
- * A node with no route must be heard even if many are lost: its gaps grow half as fast, and less.
+/* Seconds between broadcasts. Each gap is four times the last, or eight in a crowd, and is drawn
+ * from its second half. A node with no route must be heard even if many are lost, so its gaps stay
+ * short.
  */
 enum {
     SHORTEST_GAP = 2,
@@ -246,7 +247,9 @@ static void greet_new_neighbours(void)
     keyed = counters.keyed;
     has_news |= more > 0;
     if (more > 0 && route_distance == UNREACHABLE) {
-        advertise_within(LONGEST_LOST_GAP); /* in case the neighbour's advert is lost */
+        /* In case the neighbour's advert is lost: ours draws another. */
+        advertise_within(LONGEST_LOST_GAP);
+        has_pupil = mk_net_newest_neighbour(&pupil);
     } else if (more > 1) {
         tell_all();
     } else if (more == 1 && mk_net_newest_neighbour(&newest)) {
@@ -279,8 +282,9 @@ void route_tick(void)
         if (advertise(NULL)) {
             has_pupil = false;
             farthest = gap < SECOND_GAP ? farthest : UNREACHABLE;
-            advertise_after(route_distance == UNREACHABLE ? MIN(4 * gap, LONGEST_LOST_GAP)
-                                                          : MIN(8 * gap, LONGEST_GAP));
+            advertise_after(route_distance == UNREACHABLE
+                                ? MIN(4 * gap, LONGEST_LOST_GAP)
+                                : MIN((crowding >= 4 ? 8 : 4) * gap, LONGEST_GAP));
         }
         return;
     }

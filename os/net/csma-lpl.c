@@ -105,7 +105,8 @@ void csma_send_first(void)
         }
     }
     train->start = start;
-    train->dither = random >> 7 & (is_unicast() ? 0xfe : 0xff);
+    /* A long gap may let the one check slip that a first, short train is meant for. */
+    train->dither = failures > 0 || train->duration == WHOLE_PERIOD ? random >> 7 : 0;
     train->frame = csma_queue.first.frame;
     train->length = csma_queue.first.length;
     train->owner = &csma_process;

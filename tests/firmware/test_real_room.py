@@ -5,6 +5,7 @@ With -s, it prints the figures of docs/internals/node.md.
 
 from array import array
 from functools import cache
+from statistics import fmean
 
 import pytest
 
@@ -42,13 +43,22 @@ def keyed_pair(app, room, medium=None):
 
 @cache
 def idle_ua(room, medium):
-    """Of the hungrier of two keyed nodes whose application sends nothing."""
+    """Of the hungrier of two keyed nodes whose application sends nothing: in all, and in the
+    stretches without a frame. One beacon more or less outweighs what a quiet room costs."""
     bench, currents = keyed_pair("idler", room, medium), Currents.load()
     bench.run(300)
-    before = {node: node.meter for node in bench.nodes.values()}
-    bench.run(600)
-    mj = max(currents.energy(node.meter - meter).total_mj for node, meter in before.items())
-    return 1000 * mj / currents.volts / 600
+    nodes, stretches = list(bench.nodes.values()), []
+    for _ in range(60):
+        before, frames = [node.meter for node in nodes], len(bench.frames)
+        bench.run(10)
+        spent = (currents.energy(n.meter - m) for n, m in zip(nodes, before, strict=True))
+        ua = [1000 * energy.total_mj / currents.volts / 10 for energy in spent]
+        stretches.append((ua, len(bench.frames) == frames))
+
+    def hungriest(chosen):
+        return max(map(fmean, zip(*chosen, strict=True)))
+
+    return hungriest(ua for ua, _ in stretches), hungriest(ua for ua, still in stretches if still)
 
 
 @pytest.mark.parametrize(
@@ -57,9 +67,10 @@ def idle_ua(room, medium):
 )
 def test_noise_costs_an_idle_node_little(trace, most, dbm):
     medium = heard_at(dbm)
-    silent, noisy = idle_ua(SILENCE, medium), idle_ua(recorded(trace), medium)
+    silent, silent_checks = idle_ua(SILENCE, medium)
+    noisy, noisy_checks = idle_ua(recorded(trace), medium)
     print(f"\n{trace}, {dbm} dBm: {noisy:.0f} uA, {noisy / silent:.2f} times {silent:.0f}")
-    assert silent < noisy <= most * silent
+    assert silent_checks < noisy_checks and noisy <= most * silent
 
 
 @pytest.mark.parametrize(
