@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include <motekey/options.h>
+
 #include "crypto/common/ct.h"
 #include "protocols/link/acceptance.h"
 #include "protocols/link/beacons.h"
@@ -53,6 +55,8 @@ mk_status mk_link_init(mk_link *link, const mk_link_config *config,
     mk_wipe(link, sizeof *link);
     if (!config || !seed || !is_complete(config))
         return MK_ERR_ARGUMENT;
+    if (!MK_CONF_LINK_STORE && config->store)
+        return MK_ERR_UNSUPPORTED;
     mk_layout_make(&layout, config);
     if (!layout.links)
         return MK_ERR_ARGUMENT;
@@ -60,8 +64,10 @@ mk_status mk_link_init(mk_link *link, const mk_link_config *config,
     link->now = now;
     mk_neighbours_init(link, &layout);
     mk_vault_init(link, &layout);
-    mk_records_init(link, &layout);
-    mk_in_force_init(link);
+    if (MK_CONF_LINK_STORE) {
+        mk_records_init(link, &layout);
+        mk_in_force_init(link);
+    }
     if (!mk_in_force_has_stored_key(link) && !config->admission_key)
         return MK_ERR_NO_KEY;
 
@@ -194,7 +200,8 @@ static void dispatch_secured(mk_link *link, mk_link_slot *peer, const uint8_t *p
     case MK_SECURED_HAVE_TOO:
     case MK_SECURED_WANT:
     case MK_SECURED_PIECE:
-        mk_spread_receive(link, peer, packet, len);
+        if (MK_CONF_LINK_STORE)
+            mk_spread_receive(link, peer, packet, len);
         break;
     case MK_SECURED_GOODBYE:
     case MK_SECURED_GOODBYE_TOO:
@@ -272,7 +279,7 @@ static size_t poll_secured(mk_link *link, uint8_t *frame, uint8_t sequence)
 
     if (!len)
         len = mk_hello_poll(link, frame, sequence);
-    if (!len)
+    if (MK_CONF_LINK_STORE && !len)
         len = mk_spread_poll(link, frame, sequence);
     /* Last, since a neighbour can ask for them faster than the radio sends them. */
     return len ? len : mk_hello_poll_answers(link, frame, sequence);
@@ -282,7 +289,8 @@ size_t mk_link_poll(mk_link *link, uint8_t frame[MK_LINK_MAX_FRAME], uint8_t seq
 {
     advance_to(link, now);
     mk_upkeep_run(link);
-    mk_spread_tick(link);
+    if (MK_CONF_LINK_STORE)
+        mk_spread_tick(link);
 
     /* A handshake's peer can ask for control frames without end, so the others get turns. */
     size_t len = link->control_went_last ? poll_secured(link, frame, sequence) : 0;
@@ -301,7 +309,8 @@ static bool store_is_busy(const mk_link *link)
 
 static bool has_store_work(const mk_link *link)
 {
-    return link->records.is_writing || mk_records_has_work(link) || !mk_vault_is_idle(link);
+    return MK_CONF_LINK_STORE &&
+           (link->records.is_writing || mk_records_has_work(link) || !mk_vault_is_idle(link));
 }
 
 static bool prepare(mk_link *link)
@@ -329,7 +338,7 @@ bool mk_link_step(mk_link *link, uint32_t now)
         }
     } else if (link->records.is_writing) {
         return false;
-    } else if (mk_spread_step(link)) {
+    } else if (MK_CONF_LINK_STORE && mk_spread_step(link)) {
         return true;
     } else if (!mk_session_can_step(link)) {
         return prepare(link);
@@ -344,7 +353,7 @@ uint32_t mk_link_wait(const mk_link *link, uint32_t now)
         (mk_session_can_step(link) && !link->records.is_writing))
         return 0;
 
-    uint16_t wait = mk_upkeep_wait(link, mk_spread_wait(link));
+    uint16_t wait = mk_upkeep_wait(link, MK_CONF_LINK_STORE ? mk_spread_wait(link) : UINT16_MAX);
     if (has_store_work(link) && !store_is_busy(link))
         return 0;
     if (has_store_work(link) && wait > STORE_MS)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <motekey/options.h>
+
 #include "protocols/credentials/certificate.h"
 #include "protocols/edhoc/authority.h"
 #include "protocols/edhoc/suite.h"
@@ -63,6 +65,8 @@ static mk_status find_peer(const mk_link_config *config, const mk_edhoc_peer_id 
 
     if (MK_ANY_CONFIG && config->peer_credential)
         return config->peer_credential(config->user, id, out, len);
+    if (!MK_CONF_LINK_STORE)
+        return MK_ERR_CREDENTIAL;
 
     mk_status status = mk_store_find_peer(config->store, id->value, id->len, id->index, &span);
     return status == MK_OK ? read_stored(config, span, out, len) : status;

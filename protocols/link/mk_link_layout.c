@@ -1,5 +1,7 @@
 #include "protocols/link/layout.h"
 
+#include <motekey/options.h>
+
 #include "protocols/revocation/list.h"
 
 #define HOME_SIZE sizeof(mk_link_keys)
@@ -13,7 +15,7 @@ void mk_layout_make(mk_layout *layout, const mk_link_config *config)
     size_t size = config->table_size;
 
     *layout = (mk_layout){0};
-    if (mk_store_can_write(config->store)) {
+    if (MK_CONF_LINK_STORE && mk_store_can_write(config->store)) {
         layout->era_at = mk_store_records_end(config->store) + 1;
         if (layout->era_at < end)
             room = end - layout->era_at - 1;

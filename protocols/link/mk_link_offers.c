@@ -1,5 +1,7 @@
 #include "protocols/link/offers.h"
 
+#include <motekey/options.h>
+
 #include "protocols/link/acceptance.h"
 #include "protocols/link/admission.h"
 #include "protocols/link/beacons.h"
@@ -130,6 +132,8 @@ bool mk_offers_receive_answer(mk_link *link, const mk_packet *answer)
     }
 
     bool resumes = head->number > MK_PACKET_RESUMPTION;
+    if (resumes && !MK_CONF_LINK_STORE)
+        return false;
     if (!mk_discovery_is_free(link) || mk_acceptance_object(link, slot, head->epoch, resumes).says)
         return false;
     mk_pace_note_success(link);

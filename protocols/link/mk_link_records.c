@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <motekey/options.h>
+
 #include "crypto/common/ct.h"
 #include "protocols/link/keys.h"
 #include "protocols/link/neighbours.h"
@@ -107,8 +109,10 @@ static uint8_t judge(const mk_link *link, uint8_t index)
 /* A list that could not be stored cannot be searched. */
 bool mk_records_has(const mk_link *link, const uint8_t *address)
 {
-    uint8_t index = find(link, address);
+    if (!MK_CONF_LINK_STORE)
+        return false;
 
+    uint8_t index = find(link, address);
     return index < link->records.count && !mk_in_force_is_behind(link) &&
            judge(link, index) == GOOD;
 }

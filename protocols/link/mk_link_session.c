@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include <motekey/options.h>
+
 #include "crypto/common/ct.h"
 #include "crypto/common/size.h"
 #include "protocols/edhoc/export.h"
@@ -25,9 +27,14 @@
 /* For one that offers and then sends no message. That cost no curve work, so it does not grow. */
 #define NO_SHOW_PENALTY (16 * MK_LINK_SECOND)
 
+__attribute__((always_inline)) static inline bool is_resumption(const mk_link *link)
+{
+    return MK_CONF_LINK_STORE && link->session.resumes;
+}
+
 MK_ONE_COPY static const MK_ROM mk_agreement *agreement_of(const mk_link *link)
 {
-    return link->session.resumes ? &mk_link_resumption : &mk_link_edhoc;
+    return is_resumption(link) ? &mk_link_resumption : &mk_link_edhoc;
 }
 
 static bool is_in(const mk_link *link, uint8_t state)
@@ -40,7 +47,7 @@ static void report(mk_link *link, mk_link_event_kind kind, mk_link_outcome outco
     mk_link_event event = {kind,    link->session.peer->address, link->session.initiator,
                            outcome, link->session.resumes,       0};
 
-    if (kind == MK_LINK_NEIGHBOUR_KEYED && event.resumed)
+    if (kind == MK_LINK_NEIGHBOUR_KEYED && is_resumption(link))
         event.unheard = mk_resumption_unheard(link);
     mk_events_pass(link, &event);
 }
@@ -121,7 +128,7 @@ static void stop_awaiting(mk_link *link, mk_link_outcome cause)
         fail(link, cause);
         return;
     }
-    if (link->session.resumes)
+    if (is_resumption(link))
         mk_rations_charge_failure(link, link->session.peer);
     /* Nothing has started. A peer that withdraws its offer has only found another partner. */
     if (cause != MK_LINK_ABANDONED)
@@ -190,7 +197,7 @@ __attribute__((noinline)) static bool install_key(mk_link *link, bool leads)
 
     bool derived = agreement->derive(link, MK_EDHOC_LABEL_LINK_KEY, context, sizeof context,
                                      agreed.key, sizeof agreed.key) == MK_OK;
-    if (link->session.resumes) {
+    if (is_resumption(link)) {
         agreed.age = mk_resumption_age(link);
         mk_parts_lose(link, peer);
     }
@@ -243,7 +250,7 @@ static void conclude(mk_link *link)
         link->session.state = MK_SESSION_ANNOUNCING;
         report(link, MK_LINK_NEIGHBOUR_KEYED, MK_LINK_OK);
         mk_eviction_make_room(link, peer);
-        if (link->session.resumes) {
+        if (is_resumption(link)) {
             if (mk_resumption_age(link) >= MK_KEYS_ERAS)
                 mk_neighbour_age(peer);
         } else if (link->records.count) {
@@ -282,7 +289,7 @@ void mk_session_step(mk_link *link)
 {
     if (is_in(link, MK_SESSION_CONFIRMING))
         conclude(link);
-    else if (is_in(link, MK_SESSION_REMEMBERING))
+    else if (MK_CONF_LINK_STORE && is_in(link, MK_SESSION_REMEMBERING))
         remember(link);
     else
         go_on(link, compute(link));

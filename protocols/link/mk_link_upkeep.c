@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <motekey/options.h>
+
 #include "protocols/link/broadcast.h"
 #include "protocols/link/clock.h"
 #include "protocols/link/hello.h"
@@ -107,7 +109,8 @@ void mk_upkeep_run(mk_link *link)
     mk_keys_tick(link);
     mk_neighbours_tick(link, ticks);
     mk_vault_tick(link, ticks);
-    mk_records_tick(link, ticks, new_era);
+    if (MK_CONF_LINK_STORE)
+        mk_records_tick(link, ticks, new_era);
     mk_parts_tick(link);
     mk_pace_tick(link);
     MK_EACH_NEIGHBOUR (slot, link) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <motekey/options.h>
+
 #include "crypto/common/ct.h"
 #include "crypto/common/size.h"
 #include "crypto/symmetric/aes.h"
@@ -68,7 +70,7 @@ void mk_vault_read(const mk_link *link, const mk_link_slot *slot, uint8_t which,
     const mk_store *store = link->config->store;
     const mk_link_cell *cell = cell_of(link, slot);
 
-    if (link->vault.homes || (cell && (cell->held >> which & 1))) {
+    if (!MK_CONF_LINK_STORE || link->vault.homes || (cell && (cell->held >> which & 1))) {
         *key = in_ram(link, slot)->key[which];
     } else {
         mk_store_read(store, offset_of(link, slot, which), key, sizeof *key);

@@ -1,6 +1,8 @@
 /* The calls of <motekey/revocation.h> that bring a list in from outside, or fetch one for it. */
 #include <motekey/link.h>
 
+#include <motekey/options.h>
+
 #include "protocols/link/broadcast.h"
 #include "protocols/link/neighbours.h"
 #include "protocols/revocation/in_force.h"
@@ -11,6 +13,8 @@ bool mk_link_ask_for_list(mk_link *link, uint8_t rank, uint8_t piece, mk_link_li
 {
     uint8_t index = 0;
 
+    if (!MK_CONF_LINK_STORE)
+        return false;
     MK_EACH_NEIGHBOUR (slot, link) {
         if (mk_neighbour_is_keyed(slot) && !mk_broadcast_is_trusted(slot) && !rank--) {
             mk_spread_ask(link, index, piece, reader);

@@ -10,7 +10,7 @@ import pytest
 from motekey.common import toolchain
 from motekey.targets import cortex_m4, msp430
 from support.builds import SMALL
-from support.installed import GREETINGS, MANUAL, shell
+from support.installed import GREETINGS, MANUAL, build_as_the_manual_says, shell
 from support.p256 import OK
 from support.targets import PORTS
 from support.ted127 import TED127
@@ -65,14 +65,23 @@ def test_a_program_agrees_on_a_key(port, tmp_path):
 
 @pytest.mark.long
 def test_the_example_keys_a_link(port, tmp_path):
-    """On the MSP430, only the small build leaves room for the link layer."""
-    folder = installed(port, tmp_path, [SMALL] if port == "msp430" else [])
+    """On the MSP430, only the manual's options leave room for the link layer."""
+    (defines,) = re.findall(rf"`DEFINES='({SMALL} .*)'`", MANUAL)
+    folder = installed(port, tmp_path, defines.split() if port == "msp430" else [])
     machine = built_as_the_manual_says(
         port, folder, toolchain.ROOT / "examples/two_nodes.c", "main"
     )
     assert machine.call("main", limit=10**10).value == 0
     console = machine.read(machine.symbol("console"), 128).rstrip(b"\0")
     assert sorted(console.decode().splitlines()) == GREETINGS
+
+
+def test_a_build_without_a_store_refuses_one(tmp_path):
+    installed("host", tmp_path, ["MK_CONF_LINK_STORE=0"])
+    shutil.copy(toolchain.ROOT / "examples/two_nodes.c", tmp_path)
+    build_as_the_manual_says("cc", tmp_path)
+    assert sorted(shell("./two_nodes", tmp_path).splitlines()) == GREETINGS
+    shell(f"cc -Ihost/include {OWN / 'refuse_store.c'} -Lhost/lib -lmotekey && ./a.out", tmp_path)
 
 
 def test_a_cortex_m4_build_of_the_c_files_alone_has_ted127_s_field(tmp_path):

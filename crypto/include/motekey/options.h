@@ -34,6 +34,11 @@
 #endif
 #endif
 
+/* MK_CONF_LINK_STORE: 0 leaves out what a link does with a store, and mk_link_init refuses one. */
+#ifndef MK_CONF_LINK_STORE
+#define MK_CONF_LINK_STORE 1
+#endif
+
 /* MK_CONF_STORE_APART: an AVR program links even if its EEMEM variables lie at the store's offsets.
  * `make firmware` sets it, and places them itself. */
 

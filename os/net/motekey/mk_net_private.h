@@ -32,6 +32,7 @@
 #include <motekey/options.h>
 
 _Static_assert(LINKADDR_SIZE == MK_LINK_ADDRESS_SIZE, "motekey needs link addresses of 8 bytes");
+_Static_assert(MK_CONF_LINK_STORE, "a node's identity is in its store");
 
 /* Never inlined, so that its buffers do not lie under the deep stacks of hashing and curve code. */
 #define MK_NET_APART __attribute__((noinline))

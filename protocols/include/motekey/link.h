@@ -222,7 +222,8 @@ mk_status mk_link_configure(mk_link_config *config, const mk_store *store,
  * The link must not be used after a failure:
  *   MK_ERR_ARGUMENT     a member is missing, the table is empty, or the buffer is too small
  *   MK_ERR_NO_KEY       there is no admission key; with a certificate it must be in the store
- *   MK_ERR_UNSUPPORTED  the method is unknown, or the suite lacks it
+ *   MK_ERR_UNSUPPORTED  the method is unknown, or the suite lacks it; or there is a store, and
+ *                       MK_CONF_LINK_STORE is 0
  *   MK_ERR_CREDENTIAL   the node's credential cannot be read, or is not for `config->address`
  *                       or, if it is a certificate, for the suite and the method
  */
