@@ -28,7 +28,7 @@ enum {
     KNOWN = 0x80,
     DOUBLINGS = 3,
     BROADCAST_TRAINS = 3,
-    REFUSAL_TRIES = 2 /* that a refusal counts as */
+    ROUND = 4 /* of tries: two short trains and a long one */
 };
 
 /* The latest first. Neighbours with one tag cost each other energy, and nothing else. */
@@ -89,7 +89,7 @@ void csma_send_first(void)
     uint8_t age = (uint8_t)(now >> AGE_SHIFT) - entry->learned;
     train->duration = WHOLE_PERIOD;
     if (is_unicast() && entry->tag == tag && (entry->phase & KNOWN) && age <= MAX_AGE &&
-        csma_queue.transmissions % 4 != 2 &&
+        csma_queue.transmissions % ROUND != 2 &&
         csma_queue.transmissions + 1 < csma_queue.first.max_transmissions) {
         uint16_t awake = train->awake_until - (uint16_t)now;
         train->duration = TAIL;
@@ -105,8 +105,9 @@ void csma_send_first(void)
         }
     }
     train->start = start;
-    /* A long gap may let the one check slip that a first, short train is meant for. */
-    train->dither = failures > 0 || train->duration == WHOLE_PERIOD ? random >> 7 : 0;
+    /* A long gap may let the one check slip that a short train is meant for. */
+    bool may_collide = failures > 0 || csma_busy_channels() > 0 || train->duration == WHOLE_PERIOD;
+    train->dither = may_collide ? random >> 7 : 0;
     train->frame = csma_queue.first.frame;
     train->length = csma_queue.first.length;
     train->owner = &csma_process;
@@ -129,7 +130,10 @@ static int judge(const struct radio_duty_train *train)
     }
     if (train->status == RADIO_TX_ERR) {
         learn();
-        csma_queue.transmissions = MIN(csma_queue.transmissions + REFUSAL_TRIES - 1, limit);
+        /* Its phase is known now, so a long train would be wasted: the next round of tries begins,
+         * if a whole one is left. */
+        uint8_t next = (csma_queue.transmissions + ROUND - 1) / ROUND * ROUND;
+        csma_queue.transmissions = next + ROUND <= limit ? next : limit;
     } else if (!is_unicast()) {
         limit = MIN(limit, BROADCAST_TRAINS);
     } else if (train->status == RADIO_TX_NOACK && train->duration == WHOLE_PERIOD &&
