@@ -144,6 +144,9 @@ void route_heard(const struct advert *advert, const linkaddr_t *from)
     uint8_t through = distance < UNREACHABLE && !is_child ? distance + 1 : UNREACHABLE;
 
     if (linkaddr_cmp(from, &route_parent)) {
+        if (distance == UNREACHABLE && !packetbuf_holds_broadcast()) {
+            return; /* it has rebooted, and only asks each new neighbour for a way */
+        }
         trouble = trouble > 0 ? PATIENCE_IF_THERE + SEEKING_TIME : 0;
         parents_load = advert->load;
         set_distance(through);

@@ -107,20 +107,20 @@ typedef struct {
 typedef struct {
     uint16_t at; /* of the first, in the store */
     uint8_t count;
-    uint8_t era;      /* which goes on across boots */
-    uint8_t era_rest; /* pairs of ticks until that may be stored again */
-    bool era_is_unstored;
-    uint8_t sweep; /* the next to look at */
-    bool reviews;  /* the sweep also looks for those to erase */
-    bool is_writing;
+    uint8_t era;          /* which goes on across boots */
+    uint8_t era_rest : 4; /* pairs of ticks until that may be stored again */
+    bool era_is_unstored : 1;
+    bool reviews : 1; /* the sweep also looks for those to erase */
+    bool is_writing : 1;
+    uint8_t sweep;                  /* the next to look at */
     uint8_t notes[MK_LINK_RECORDS]; /* see mk_link_records.c */
 } mk_link_records;
 
 typedef struct {
     mk_link_slot *peer;
     uint8_t state; /* see session.h */
-    bool initiator;
-    bool resumes;
+    bool initiator : 1;
+    bool resumes : 1;
 } mk_link_session;
 
 typedef struct {
@@ -272,10 +272,10 @@ typedef struct {
 } mk_link_intake;
 
 typedef struct {
-    bool port_waits;
-    bool has_claims; /* a neighbour may claim a newer list: else steps need not look */
-    uint8_t served;  /* the neighbour last sent to */
-    uint8_t turn;    /* and last fetched from, after a rest */
+    bool port_waits : 1;
+    bool has_claims : 1; /* a neighbour may claim a newer list: else steps need not look */
+    uint8_t served;      /* the neighbour last sent to */
+    uint8_t turn;        /* and last fetched from, after a rest */
     uint8_t rest, rest_left;
     uint8_t round, round_left;
     uint8_t waited; /* ticks, for a handshake to give the workspace up */
