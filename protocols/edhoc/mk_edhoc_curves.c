@@ -107,6 +107,7 @@ static __attribute__((noinline)) mk_status step_static_dh(mk_edhoc *s)
     mk_status status = mk_ec_step(&s->work.ec);
     s->work.ec.output = NULL;
     if (status == MK_OK) {
+        /* cppcheck-suppress uninitvar ; the step wrote it */
         memcpy(s->work.symmetric.next_prk, secret, mk_edhoc_secret_len(s));
         mk_wipe(secret, sizeof secret);
     }

@@ -33,7 +33,7 @@ PROCESS_THREAD(spokes, ev, data)
     for (;;) {
         PROCESS_WAIT_UNTIL(etimer_expired(&pause));
         etimer_set(&pause, PERIOD);
-        printf("sending %u\n", ++number);
+        printf("sending %d\n", ++number);
         NETSTACK_NETWORK.output(node_id == HUB ? NULL : &hub);
     }
     PROCESS_END();

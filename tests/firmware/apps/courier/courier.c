@@ -25,7 +25,7 @@ static void received(const void *data, uint16_t len, const linkaddr_t *from, con
 {
     const uint8_t *bytes = data;
     bool is_whole = memcmp(bytes, bytes + 1, len - 1) == 0;
-    printf("got %u from %u len %u\n", bytes[0], from->u8[7], is_whole ? len : 0);
+    printf("got %u from %u len %u\n", bytes[0], from->u8[7], is_whole ? len : 0u);
     if (room != UINT8_MAX && len >= 2) {
         set_room(room - 1);
     }

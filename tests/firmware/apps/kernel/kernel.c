@@ -83,11 +83,11 @@ static void formats(void)
     LOG_PRINT("evaluated %d\n", once);
 
     int count =
-        printf("format %u %u %d %d %d <%s%s>\n", 0, 65535u, -32767 - 1, 32767, -1, "", "%u");
+        printf("format %u %u %d %d %d <%s%s>\n", 0u, 65535u, -32767 - 1, 32767, -1, "", "%u");
     printf("format %d\n", count);
     printf("format %d\n", printf("format text\n"));
     printf("format 100%%u\n");
-    printf("format %u %5u %x\n", 1, 2, 255);
+    printf("format %u %5u %x\n", 1u, 2u, 255u);
     printf("format that is too long to be looked through, for a conversion that is not plain: %x\n",
            171);
 }
