@@ -152,7 +152,8 @@ bool mk_rations_spend_reply_to(mk_link *link, const uint8_t *address, uint8_t ki
         *byte |= bit;
         return true;
     }
-    return mk_rations_spend_reply(link);
+    return (kind == MK_REPLY_TO_OFFER || link->rations.replies > BURST / 2) &&
+           mk_rations_spend_reply(link);
 }
 
 bool mk_rations_has_plenty_of_writes(const mk_link *link)

@@ -101,17 +101,31 @@ static bool is_our_refusal(mk_link_outcome cause)
     return cause >= MK_LINK_UNKNOWN_CREDENTIAL && cause != MK_LINK_LOCAL_ERROR;
 }
 
-/* Any key that the peer has stays as it is. Secrets that differ are nobody's fault. */
+/*
+ * Secrets that differ are nobody's fault, but do not excuse a slot that has failed before. One that
+ * is behind may be a revoked node in another's name, so only its epoch's ration pays; if it is the
+ * real one, it marks its own slot.
+ */
+static void charge_resumption(mk_link *link, mk_link_slot *peer, mk_link_outcome cause)
+{
+    bool differs = cause >= MK_LINK_REFUSED_BY_PEER;
+
+    mk_rations_charge_failure(link, peer);
+    if (peer->was_behind)
+        return;
+    if (differs)
+        mk_neighbour_mark_unresumable(peer);
+    if (!differs || peer->standing.failures)
+        mk_neighbour_penalise(link, peer, cause);
+}
+
+/* Any key that the peer has stays as it is. */
 static void fail(mk_link *link, mk_link_outcome cause)
 {
     bool resumes = link->session.resumes;
 
     if (resumes)
-        mk_rations_charge_failure(link, link->session.peer);
-    /* One that is behind may be a revoked node, in another's name. The real one marks its own slot.
-     */
-    if (resumes && cause >= MK_LINK_REFUSED_BY_PEER && !link->session.peer->was_behind)
-        mk_neighbour_mark_unresumable(link->session.peer);
+        charge_resumption(link, link->session.peer, cause);
     else
         mk_neighbour_penalise(link, link->session.peer, cause);
     report(link, MK_LINK_HANDSHAKE_END, cause);

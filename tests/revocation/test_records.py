@@ -190,3 +190,24 @@ def test_failed_resumptions_under_an_old_key_do_not_keep_an_evicted_node_out_for
     assert taken > 4
     network.nodes[honest].boot()
     network.run(60, until=lambda: hub.is_keyed(honest))
+
+
+def test_wrong_proofs_under_an_old_key_are_not_held_against_the_names_that_they_use(monkeypatch):
+    network = Network(star(4), slots={1: 2}, kind="quick", delay=1)
+    post, hub, old_key = Post(network), network.nodes[1], network.authority.admission_key()[1]
+    for node in range(2, 6):
+        post.send(node, 1)
+        network.run(20)
+    evicted = [node for node in range(2, 6) if not hub.is_keyed(node)]
+    for node in evicted:
+        network.nodes[node].on = False
+    network.revoke(6)
+    network.run(20)
+    monkeypatch.setattr(wire, "admission_key", lambda epoch=0: old_key)
+    for handshake, name in enumerate(2 * evicted, 1):
+        assert accepted(network, hub, name, handshake, 0, wire.RESUMES | wire.NEEDS)
+        hub.receive(wire.fragments(name, 1, handshake, 9, b"junk")[0].frame())
+        network.run(1)
+    assert hub.outcomes()[-4:] == ["bad-message"] * 4
+    network.nodes[evicted[-1]].boot()
+    network.run(90, until=lambda: hub.is_keyed(evicted[-1]))
