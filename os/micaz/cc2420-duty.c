@@ -374,7 +374,7 @@ void cc2420_duty_take_ack(const uint8_t ack[CC2420_DUTY_ACK_LENGTH])
     now = clock_time();
     train.phase = (uint8_t)(now + ack[CC2420_ACK_LENGTH]) % RADIO_DUTY_PERIOD;
     train.awake = train.frame[MK_FRAME_DESTINATION_AT];
-    train.awake_until = now + RADIO_DUTY_SHORT_STAY;
+    train.awake_until = is_refusal ? now : now + RADIO_DUTY_SHORT_STAY; /* room takes time */
     if (ack[0] & MK_FRAME_PENDING) {
         train.awake_until = now + RADIO_DUTY_LONG_STAY;
         stay(RADIO_DUTY_LONG_STAY);

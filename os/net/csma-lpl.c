@@ -105,9 +105,12 @@ void csma_send_first(void)
         }
     }
     train->start = start;
-    /* A long gap may let the one check slip that a short train is meant for. */
-    bool may_collide = failures > 0 || csma_busy_channels() > 0 || train->duration == WHOLE_PERIOD;
-    train->dither = may_collide ? random >> 7 : 0;
+    /* A long gap may let a check slip, so a short train has none until its check is due to be over.
+     */
+    train->dither = random >> 7;
+    if (train->duration < WHOLE_PERIOD) {
+        train->dither &= failures > 0 ? 0xf0 : 0;
+    }
     train->frame = csma_queue.first.frame;
     train->length = csma_queue.first.length;
     train->owner = &csma_process;

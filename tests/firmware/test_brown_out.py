@@ -9,6 +9,7 @@ import pytest
 
 from motekey.emulator import Event, Mote
 from support.firmware import eeproms, image
+from support.link_resumption import era_at
 
 PERIOD = 2**20 / 1000
 RESERVE, WEAK_SHARE = 32, 14
@@ -97,7 +98,9 @@ def test_running_gives_a_boot_back_and_no_more(volts):
     mote.console(mote.time + 0.3)
     assert mote.eeprom[11:16] == NEW[11:16]
     mote.console(2 * PERIOD + 130)
-    assert sum(mote.eeprom_wear[:16]) == 2 and not any(mote.eeprom_wear[88:])
+    assert sum(mote.eeprom_wear[:16]) == 2
+    written = [at for at, count in enumerate(mote.eeprom_wear) for _ in range(count) if at >= 88]
+    assert written in ([], [era_at(mote.eeprom)])  # one era may have begun
 
 
 @pytest.mark.parametrize(("volts", "seconds"), [(FRESH, 35), (WEAK, 135), (WEAK, 600)])

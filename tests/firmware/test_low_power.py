@@ -3,6 +3,7 @@
 import pytest
 
 from motekey.emulator import HZ, Medium, Mote, with_fcs
+from motekey.emulator.room import NO_NOISE, Room
 from support.firmware import Bench, eeproms, image, on_share, plain_frame
 
 NEARBY = (5, 0)
@@ -122,7 +123,8 @@ def test_frames_that_ask_a_node_to_stay_awake_are_rationed(node):
 
 
 def test_the_threshold_follows_the_noise():
-    mote = Mote(image("shell"), eeproms(1)[1])
+    """The test sets all of it: the room's own would hold the threshold a dB up, at random."""
+    mote = Mote(image("shell"), eeproms(1)[1], room=Room(NO_NOISE, 0))
 
     def share(dbm, seconds):
         mote.signal(dbm)

@@ -82,6 +82,7 @@ def test_with_kids_as_many_are_keyed_and_resumed_as_fit(trusted):
             network.nodes[peer].request(1)
             network.run(5)
     post.assert_each_arrived_once()
+    network.run(2)  # the last record is being written
     places = (room - (54 * (parked + 1) if parked > 7 else 0)) // 32
     assert len(records(hub.eeprom)) == min(count, places)
     end = model.era_at(before)
