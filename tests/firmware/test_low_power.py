@@ -137,7 +137,8 @@ def test_the_threshold_follows_the_noise():
     share(-88, 8)
     assert share(-88, 10) < 0.025  # with a beacon, perhaps
     share(-100, 2)
-    assert share(-95, 0.25) > 0.05  # back at the lowest, until two false alarms raise it
+    # Back at the lowest, until two false alarms raise it. Any three periods hold two whole checks.
+    assert 0.375 * share(-95, 0.375) > 0.25 * 0.05
 
 
 def test_switching_the_mac_off_stops_the_checks(node):

@@ -99,7 +99,9 @@ def test_the_processors_states_and_the_power_trace_add_up(collected):
 @pytest.mark.parametrize("stack", [FAST, ("--security", "none")], ids=["motekey", "none"])
 def test_ping_matches_a_count_from_the_log_and_so_does_its_report(tmp_path, stack):
     out = tmp_path / "out"
-    succeed(save(tmp_path, csc()), out, *stack, "--duration", 70, "--loss", 0.2, "--reboot", "2@35")
+    succeed(
+        save(tmp_path, csc()), out, *stack, "--duration", 160, "--loss", 0.2, "--reboot", "2@60"
+    )
     sendings = [(t, node, int(w[1])) for t, node, w in log(out) if w[0] == "sending"]
     arrivals = [(t, int(w[3][-4:], 16), int(w[1])) for t, _, w in log(out) if w[0] == "ping"]
     assert [packet[1:] for packet in sendings].count((2, 1)) == 2

@@ -41,7 +41,7 @@ def eventful(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def calm(tmp_path_factory):
-    return run(tmp_path_factory.mktemp("calm"), "--duration", 1800)
+    return run(tmp_path_factory.mktemp("calm"), "--duration", 3600)
 
 
 def count(out, pattern):
