@@ -42,7 +42,7 @@ def edge(source, dest, ratio, signal):
 
 
 GRAPH = medium("DirectedGraphMedium") + "".join(
-    edge(a, b, 0.5, -80) + edge(b, a, 0.9, -60) + edge(c, b, 0.8, -70) + edge(b, c, 0.7, -85)
+    edge(a, b, 0.4, -80) + edge(b, a, 0.9, -60) + edge(c, b, 0.6, -70) + edge(b, c, 0.7, -85)
     for a, b, c in GROUPS
 )
 DISK = {"interference_range": 60, "success_ratio_tx": 0.9}
@@ -92,7 +92,7 @@ def margin(samples):
     return stats.t.ppf(0.975, len(samples) - 1) * stats.sem(samples)
 
 
-RADIOS = {"always-on": ("--always-on", "--duration", 60), "sleeping": ("--duration", 120)}
+RADIOS = {"always-on": ("--always-on", "--duration", 180), "sleeping": ("--duration", 120)}
 
 
 @pytest.mark.parametrize("radio", RADIOS)
