@@ -79,7 +79,7 @@ def test_the_air_is_sorted_as_tshark_reads_it(calm):
     assert {use: found["frames"] for use, found in air.items()} == frames
     for use, found in air.items():
         assert found["seconds"] == pytest.approx(seconds[use])
-        assert found["share"] == pytest.approx(seconds[use] / 1800, abs=1e-6)
+        assert found["share"] == pytest.approx(seconds[use] / 3600, abs=1e-6)
 
 
 def test_a_hub_that_evicts_all_day_is_whole_and_settled(calm):
