@@ -172,27 +172,9 @@ def test_an_eeprom_that_the_first_release_wrote_gains_records_and_loses_nothing(
     assert (node.eeprom[88:end], node.eeprom[2600:]) == (old[88:end], old[2600:])
 
 
-def test_failed_resumptions_under_an_old_key_do_not_keep_an_evicted_node_out_for_long(monkeypatch):
-    network = Network(star(4), slots={1: 2}, kind="quick", delay=1)
-    post, hub, old_key = Post(network), network.nodes[1], network.authority.admission_key()[1]
-    for node in range(2, 6):
-        post.send(node, 1)
-        network.run(20)
-    claimed, honest = (node for node in range(2, 6) if not hub.is_keyed(node))
-    network.nodes[claimed].on = network.nodes[honest].on = False
-    network.revoke(6)
-    network.run(20)
-    monkeypatch.setattr(wire, "admission_key", lambda epoch=0: old_key)
-    taken = 0
-    for handshake in range(12):
-        taken += accepted(network, hub, claimed, handshake, 0, wire.RESUMES | wire.NEEDS)
-        network.run(25)
-    assert taken > 4
-    network.nodes[honest].boot()
-    network.run(60, until=lambda: hub.is_keyed(honest))
-
-
-def test_wrong_proofs_under_an_old_key_are_not_held_against_the_names_that_they_use(monkeypatch):
+@pytest.fixture
+def behind(monkeypatch):
+    """A full hub with a new list, and two evicted nodes that are off. Packets have the old key."""
     network = Network(star(4), slots={1: 2}, kind="quick", delay=1)
     post, hub, old_key = Post(network), network.nodes[1], network.authority.admission_key()[1]
     for node in range(2, 6):
@@ -204,6 +186,22 @@ def test_wrong_proofs_under_an_old_key_are_not_held_against_the_names_that_they_
     network.revoke(6)
     network.run(20)
     monkeypatch.setattr(wire, "admission_key", lambda epoch=0: old_key)
+    return network, hub, evicted
+
+
+def test_failed_resumptions_under_an_old_key_do_not_keep_an_evicted_node_out_for_long(behind):
+    network, hub, (claimed, honest) = behind
+    taken = 0
+    for handshake in range(12):
+        taken += accepted(network, hub, claimed, handshake, 0, wire.RESUMES | wire.NEEDS)
+        network.run(25)
+    assert taken > 4
+    network.nodes[honest].boot()
+    network.run(60, until=lambda: hub.is_keyed(honest))
+
+
+def test_wrong_proofs_under_an_old_key_are_not_held_against_the_names_that_they_use(behind):
+    network, hub, evicted = behind
     for handshake, name in enumerate(2 * evicted, 1):
         assert accepted(network, hub, name, handshake, 0, wire.RESUMES | wire.NEEDS)
         hub.receive(wire.fragments(name, 1, handshake, 9, b"junk")[0].frame())
