@@ -235,6 +235,7 @@ static bool start_train(void)
     cc2420_shared.loaded = true;
     train.began = send_copy();
     if (train.began) {
+        cc2420_threshold_for_train();
         state = SENDING;
         train_end = now + train.duration;
     }
@@ -246,7 +247,7 @@ static void step_listening(void)
     step_in(SAMPLE_GAP);
     bool sends = train_waits && reached(train.start);
     if (sends) {
-        cc2420_threshold_for_train();
+        cc2420_threshold_for_start();
     }
     if (CC2420_PIN_CCA) {
         samples = MIN(samples + 1, SAMPLES);

@@ -3,6 +3,9 @@
  * so neither a jammer nearby nor a burst of Wi-Fi makes a node deaf. Checks that stay well below it
  * lower it, the faster the more of them come in a row. And whatever the noise, a check goes on
  * hearing the weakest neighbour.
+ *
+ * The trains of nodes that are just out of range are false alarms too, but a sender that ignored
+ * them would spoil them, and they its own. They are faint, and between them the air is silent.
  */
 #include "cc2420-threshold.h"
 
@@ -14,7 +17,15 @@
 enum {
     LOWEST = -95 - CC2420_RSSI_OFFSET,
     MAX_RAISE = 16,
-    WELL_BELOW = 3
+    WELL_BELOW = 3,
+    FAINT = 8,
+    SILENT = -2
+};
+
+/* Silence stays above USUAL while one check in nine or more is silent. */
+enum {
+    SILENCE_STEP = 8,
+    USUAL = 128
 };
 
 /* In eighths of a dB. */
@@ -27,7 +38,8 @@ enum {
 static uint8_t raised;
 static uint8_t ceiling = MAX_RAISE * DB; /* a dB below the weakest frame of late */
 static uint8_t calm;                     /* checks in a row that were well below */
-static int8_t loudest;                   /* of this check's samples */
+static uint8_t silence = UINT8_MAX;
+static int8_t loudest; /* of this check's samples */
 
 uint8_t cc2420_threshold_raised(void)
 {
@@ -41,6 +53,11 @@ static void set(uint8_t db)
 
 void cc2420_threshold_for_check(void)
 {
+    if (loudest > SILENT) {
+        silence -= silence > 0;
+    } else if (silence <= UINT8_MAX - SILENCE_STEP) {
+        silence += SILENCE_STEP;
+    }
     loudest = INT8_MIN;
     set((uint8_t)MIN(raised, ceiling) / DB);
 }
@@ -49,6 +66,15 @@ void cc2420_threshold_for_check(void)
 void cc2420_threshold_for_train(void)
 {
     set(MIN(2 * cc2420_threshold_raised(), MAX_RAISE));
+}
+
+void cc2420_threshold_for_start(void)
+{
+    if (raised < FAINT * DB && silence >= USUAL) {
+        set(0);
+    } else {
+        cc2420_threshold_for_train();
+    }
 }
 
 void cc2420_threshold_sample(void)

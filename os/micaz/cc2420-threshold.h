@@ -6,8 +6,10 @@
 
 #include <stdint.h>
 
-/* Each sets the chip's threshold: for a check, which begins with this, or for a train. */
+/* Each sets the chip's threshold: for a check, which begins with this; for a train's first copy;
+ * and for its others. */
 void cc2420_threshold_for_check(void);
+void cc2420_threshold_for_start(void);
 void cc2420_threshold_for_train(void);
 
 /* How many dB the noise has raised it by. */

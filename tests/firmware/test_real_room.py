@@ -107,6 +107,31 @@ def test_the_threshold_stays_below_a_weak_neighbour_that_it_has_heard():
     assert heard >= 25
 
 
+def test_a_sender_waits_for_the_trains_of_a_node_that_is_out_of_range():
+    """They only disturb it, and so raise its threshold as noise does."""
+    bench, far = keyed_pair("shell", Room()), (-70, 0)
+    for _ in range(100):
+        bench.inject_train(plain_frame(1), far)
+        bench.run(0.1537)
+    for number in range(10):
+        bench.inject_train(plain_frame(1), far, 0.01)
+        first = len(bench.frames)
+        bench.type(1, f"s 2 5 {number}", 0)
+        bench.inject_train(plain_frame(1), far, 0.3)
+        assert not [frame for frame in bench.frames[first:] if frame.node == 1]
+        bench.run(3)
+    assert len(bench.said(2, "^got")) == 10
+
+
+@pytest.mark.parametrize("floor", [[-93], [-98, -94, -96, -93, -97, -95, -92, -94]])
+def test_a_sender_does_not_wait_for_faint_noise_that_never_ends(floor):
+    bench = keyed_pair("shell", Room(Noise("floor", array("b", floor).tobytes())))
+    bench.run(30)
+    for number in range(20):
+        bench.type(1, f"s 2 5 {number}", 0.5137)
+        assert len(bench.said(2, "^got")) == number + 1
+
+
 def jam(bench, metres, seconds):
     end = bench.network.time + seconds
     while bench.network.time < end:
