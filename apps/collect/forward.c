@@ -26,7 +26,8 @@
 #define RESERVED ((COLLECT_CONF_READINGS + 3) / 4)
 
 /* A frame that nobody takes fills the air for as long as it is tried. When the sink is away, that
- * is every node's. So tries are few, and the rest after each failure doubles, to 16 to 31 s. */
+ * is every node's. So tries are few, and the rest after each failure doubles, to 16 to 31 s.
+ * Not so on a trunk, where long rests would hold up more readings than its children can keep. */
 #define FEWEST_TRIES 4
 #define FIRST_REST   2
 #define LONGEST_REST 16
@@ -88,7 +89,7 @@ static void sent(void *unused, int status, int transmissions)
         seconds_to_rest = 1;
     } else {
         forward_rest();
-        next_rest = MIN(2 * next_rest, LONGEST_REST);
+        next_rest = route_is_trunk() ? FIRST_REST : MIN(2 * next_rest, LONGEST_REST);
     }
 }
 

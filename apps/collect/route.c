@@ -44,6 +44,9 @@ enum {
 /* The count of readings that have passed halves after so many seconds. */
 #define LOAD_HALF_LIFE 64
 
+/* About four nodes' readings, at the default period. */
+#define TRUNK_LOAD 12
+
 linkaddr_t route_parent;
 uint8_t route_distance = UNREACHABLE;
 
@@ -199,6 +202,11 @@ void route_note_sending(int status)
         trouble = PATIENCE + SEEKING_TIME;
     }
     lacked_key = status == MAC_TX_ERR || (lacked_key && status != MAC_TX_OK);
+}
+
+bool route_is_trunk(void)
+{
+    return load >= TRUNK_LOAD;
 }
 
 bool route_has_news(void)
