@@ -44,7 +44,7 @@ mk_objection mk_acceptance_object(const mk_link *link, const mk_link_slot *slot,
                                   bool resumes)
 {
     /* A revoked node holds an older key, and may have failed in this one's name. */
-    bool excused = slot->was_behind && epoch == mk_admission_epoch(link);
+    bool excused = slot->was_behind && (resumes || epoch == mk_admission_epoch(link));
 
     if (slot->standing.shunned && !excused) {
         uint16_t seconds = mk_neighbour_seconds(link, slot);

@@ -354,6 +354,11 @@ void mk_neighbour_forgive(mk_link_slot *slot)
     slot->standing.misses = 0;
 }
 
+void mk_neighbour_pardon(mk_link_slot *slot)
+{
+    slot->standing.failures = 0;
+}
+
 void mk_neighbour_give_up(mk_link_slot *slot)
 {
     if (price(slot) < WANTED && !slot->standing.shunned)

@@ -8,6 +8,7 @@
 #include "crypto/common/ct.h"
 #include "crypto/common/size.h"
 #include "protocols/edhoc/export.h"
+#include "protocols/link/admission.h"
 #include "protocols/link/clock.h"
 #include "protocols/link/edhoc.h"
 #include "protocols/link/events.h"
@@ -66,6 +67,8 @@ void mk_session_begin(mk_link *link, mk_link_slot *peer, const mk_packet *packet
     link->session = (mk_link_session){peer, MK_SESSION_ARRIVED, initiator, resumes};
     mk_workspace_take(link, MK_HOLDER_SESSION);
     mk_neighbour_engage(peer);
+    if (peer->was_behind && packet->head.epoch == mk_admission_epoch(link))
+        mk_neighbour_pardon(peer);
     (void)mk_vault_reserve(link, peer);
     mk_rations_spend_handshake(link, peer, packet->head.epoch, resumes);
     mk_transport_open(link, peer->address, &packet->head, start);
@@ -76,7 +79,7 @@ void mk_session_begin(mk_link *link, mk_link_slot *peer, const mk_packet *packet
 bool mk_session_is_resuming(const mk_link *link, const mk_link_slot *peer)
 {
     return peer == link->session.peer && link->session.resumes &&
-           !(link->session.state >= MK_SESSION_CONFIRMING && peer->is_proven);
+           !(link->session.state >= MK_SESSION_CONFIRMING ? peer->is_proven : peer->was_behind);
 }
 
 static void become_idle(mk_link *link)

@@ -41,7 +41,7 @@ enum {
 void mk_session_begin(mk_link *link, mk_link_slot *peer, const mk_packet *packet, bool resumes);
 
 /* Whether it resumes that link, and has not proven the new key. The peer has probably lost the old
- * one, so data waits. */
+ * one, so data waits; but not on the mere word of an older epoch, whose key a revoked node has. */
 bool mk_session_is_resuming(const mk_link *link, const mk_link_slot *peer);
 
 /* Whether this offer from `peer` is the one that it answers. */

@@ -209,3 +209,22 @@ def test_wrong_proofs_under_an_old_key_are_not_held_against_the_names_that_they_
     assert hub.outcomes()[-4:] == ["bad-message"] * 4
     network.nodes[evicted[-1]].boot()
     network.run(90, until=lambda: hub.is_keyed(evicted[-1]))
+
+
+def test_nor_are_full_handshakes_that_fail_under_an_old_key(behind):
+    network, hub, (name, _) = behind
+    for handshake in range(1, 60):
+        if accepted(network, hub, name, handshake, 0, wire.NEEDS):
+            hub.receive(wire.fragments(name, 1, handshake, 1, b"junk")[0].frame())
+        network.run(5)
+    assert hub.outcomes()[-3:] == ["bad-message"] * 3
+    network.nodes[name].boot()
+    network.run(90, until=lambda: hub.is_keyed(name))
+
+
+def test_an_old_key_cannot_hold_up_data_by_asking_to_resume_a_link_that_works(behind):
+    network, hub, evicted = behind
+    name = next(node for node in range(2, 6) if node not in evicted)
+    network.nodes[name].on = False
+    assert accepted(network, hub, name, 1, 0, wire.RESUMES | wire.NEEDS)
+    assert network.nodes[name].receive(hub.seal(name, b"on")) == (OK, (1, b"on"))
