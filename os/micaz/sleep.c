@@ -14,9 +14,9 @@ static bool needs_io_clock(void)
     return bit_is_set(EIMSK, INT6) || TCCR3B != 0 || uart_vigil != 0 || eeprom_busy();
 }
 
-/* Interrupts are off before and after. */
-static void doze(void)
+void sleep_once(uint8_t mode)
 {
+    set_sleep_mode(mode);
     sleep_enable();
     /* The instruction after sei runs before any interrupt, so none can slip in between. */
     __asm__ volatile("sei\n\tsleep" ::: "memory");
@@ -29,9 +29,8 @@ static void sleep_lightly(clock_time_t until)
 {
     uint8_t lap = clock_lap();
     clock_wake_at(until);
-    set_sleep_mode(SLEEP_MODE_IDLE);
     do {
-        doze();
+        sleep_once(SLEEP_MODE_IDLE);
     } while (TCCR3B != 0 && clock_lap() == lap && process_nevents() == 0);
 }
 
@@ -39,9 +38,8 @@ static void sleep_deeply(clock_time_t until)
 {
     uint8_t uart = UCSR0B;
     clock_wake_at(until - CLOCK_WAKE_UP);
-    set_sleep_mode(SLEEP_MODE_PWR_SAVE);
     UCSR0B = uart & ~_BV(RXCIE0); /* input is lost, on purpose */
-    doze();
+    sleep_once(SLEEP_MODE_PWR_SAVE);
     UCSR0B = uart;
 }
 

@@ -1,6 +1,8 @@
-/* Console output. It is polled: a buffer worth having would cost more RAM than the node can spare.
- */
+/* Console output. Each byte waits for the last: a buffer worth having would cost more RAM than the
+ * node can spare. */
+#include <avr/interrupt.h>
 #include <avr/io.h>
+#include <avr/sleep.h>
 #include <stdio.h>
 
 #include "board.h"
@@ -10,10 +12,23 @@
 volatile uint8_t uart_vigil;
 static bool sending;
 
+/* It only ends the sleep. */
+ISR(USART0_UDRE_vect, ISR_NAKED)
+{
+    __asm__ volatile("cbi %0, %1\n\treti" : : "I"(_SFR_IO_ADDR(UCSR0B)), "I"(UDRIE0));
+}
+
 static int put(char byte, FILE *stream)
 {
     (void)stream;
-    loop_until_bit_is_set(UCSR0A, UDRE0);
+    while (bit_is_clear(UCSR0A, UDRE0)) {
+        if (bit_is_set(SREG, SREG_I)) {
+            cli();
+            UCSR0B |= _BV(UDRIE0);
+            sleep_once(SLEEP_MODE_IDLE);
+            sei();
+        }
+    }
     UDR0 = byte;
     sending = true;
     return 0;
