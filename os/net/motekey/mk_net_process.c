@@ -45,26 +45,26 @@ static void ask_for_frame(void)
     mk_net_send_own_frame();
 }
 
-/* One slice of computation. Then the other processes get their turn. */
+/* One slice of computation; the other processes then get their turn. False if there was none, and
+ * no write is under way. */
 static bool step(void)
 {
     uint32_t now = mk_net_now();
     asking_is_due = (uint16_t)(now - asked_at) >= ASK_WHILE_OCCUPIED;
     is_occupied = true;
-    if (!mk_link_step(&mk_net.link, now)) {
+    if (mk_link_step(&mk_net.link, now)) {
+        process_poll(&mk_net_process);
+    } else if (mk_net_storage_busy()) {
+        etimer_set(&timer, MK_NET_WRITE_TIME);
+    } else {
         return false;
     }
-    process_poll(&mk_net_process);
     return true;
 }
 
 /* After a step that found nothing to do. */
 static void rest(void)
 {
-    if (mk_net_storage_busy()) {
-        etimer_set(&timer, MK_NET_WRITE_TIME);
-        return;
-    }
     is_occupied = false;
     ask_for_frame();
     uint32_t until_refill = mk_net_ration_refill();
