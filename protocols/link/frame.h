@@ -58,6 +58,9 @@ mk_status mk_link_open_frame(const mk_link_header *header, uint8_t *frame, const
 /* Whether a secured unicast frame is the application's. */
 bool mk_link_holds_data(const uint8_t *frame);
 
+/* Whether a frame that the link has taken says that its sender has lost a key. */
+bool mk_link_says_no_key(const uint8_t *frame);
+
 /* Copies an extended address out of a frame. */
 void mk_link_read_address(uint8_t address[MK_LINK_ADDRESS_SIZE], const uint8_t *in_frame);
 

@@ -98,8 +98,21 @@ bool mk_packet_read(mk_packet *packet, const uint8_t *in, uint8_t len)
            len - FRAGMENT_AT == mk_packet_fragment_len(packet);
 }
 
+/* Of an unsecured unicast packet, and otherwise 0. */
+static uint8_t type_in(const uint8_t *frame)
+{
+    if ((frame[0] & (MK_FRAME_SECURED | MK_FRAME_ACK_REQUEST)) != MK_FRAME_ACK_REQUEST)
+        return 0;
+    return frame[MK_LINK_UNICAST_HEADER_SIZE + TYPE_AT];
+}
+
 bool mk_link_is_tentative(const uint8_t *frame)
 {
-    return (frame[0] & (MK_FRAME_SECURED | MK_FRAME_ACK_REQUEST)) == MK_FRAME_ACK_REQUEST &&
-           frame[MK_LINK_UNICAST_HEADER_SIZE + TYPE_AT] != MK_PACKET_FRAGMENT;
+    return type_in(frame) && type_in(frame) != MK_PACKET_FRAGMENT;
+}
+
+bool mk_link_says_no_key(const uint8_t *frame)
+{
+    return type_in(frame) == MK_PACKET_NOTICE &&
+           frame[MK_LINK_UNICAST_HEADER_SIZE + NUMBER_AT] == MK_NOTICE_NO_KEY;
 }

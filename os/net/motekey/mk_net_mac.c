@@ -106,7 +106,7 @@ static void input(void)
         packetbuf_hdrreduce(data.payload - frame);
         packetbuf_set_datalen(data.payload_len);
         NETSTACK_NETWORK.input();
-    } else if (status == MK_OK) {
+    } else if (status == MK_OK && mk_link_says_no_key(frame)) {
         mk_net_drop_futile_frame();
     }
 }
