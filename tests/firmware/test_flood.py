@@ -1,5 +1,6 @@
 """A sleeping MICAz under ten forged or replayed requests a second. `-s` prints what they cost."""
 
+import math
 import random
 
 import pytest
@@ -24,22 +25,28 @@ class Flood:
 
     def __init__(self, bench):
         self.bench, self.sent, self.unicast, self.acknowledged = bench, 0, 0, 0
-        victim = bench.nodes[VICTIM]
-        # A wake-up is a short spell of listening, after a long one of sleep, with nothing on air.
+        self.wake_up = self.watched = self._watch()
+
+    def _watch(self):
+        """A wake-up is a short spell of listening, after long sleep, with nothing on the air."""
+        bench, victim = self.bench, self.bench.nodes[VICTIM]
         while True:
             bench.frames.clear()
             asleep = bench.network.time
             while not victim.radio_is_on:
                 bench.run(0.0002)
-            self.wake_up = bench.network.time
+            woke = bench.network.time
             bench.run(0.01)
-            if self.wake_up - asleep > 0.05 and not bench.frames and not victim.radio_is_on:
-                break
+            if woke - asleep > 0.05 and not bench.frames and not victim.radio_is_on:
+                return woke
 
     def run(self, seconds, draw):
         bench, owed = self.bench, 0
         end = bench.network.time + seconds
         while bench.network.time < end:
+            if bench.network.time - self.watched > 15:  # its crystal drifts
+                self.watched = self._watch()
+                self.wake_up += math.remainder(self.watched - self.wake_up, WAKE_UPS)
             while self.wake_up - 0.0011 < bench.network.time:
                 self.wake_up += WAKE_UPS
                 owed += RATE * WAKE_UPS

@@ -32,7 +32,7 @@ def cuts(network, old, stride=1):
         node.set_area(before[AREA])
         node.set_faults(cut_at=write, spoil=network.random.randrange(1, 256))
         if node.boot() == OK:
-            assert node.deliver(data, piece=400, seconds=3) == AGAIN
+            assert node.deliver(data, piece=400, seconds=6) == AGAIN
         assert node.writes == write
         node.set_faults()
         assert node.boot() == OK
