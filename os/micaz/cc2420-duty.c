@@ -71,7 +71,7 @@ static enum __attribute__((packed)) {
     HUNT_ALLOWED,
     HUNT_OVER,
     HUNTING,
-    CATCHING, /* a frame that had begun when the hunt would have ended */
+    CATCHING, /* a frame that had begun, or lay unread, when the hunt would have ended */
 } hunt;
 
 static bool checking, train_waits;
@@ -268,7 +268,7 @@ static void step_listening(void)
     } else if (hunt == HUNT_ALLOWED && !clear) {
         hunt = HUNTING;
         stay_until = now + HUNT;
-    } else if (hunt == HUNTING && CC2420_PIN_SFD) {
+    } else if (hunt == HUNTING && (CC2420_PIN_SFD || CC2420_PIN_FIFO)) {
         hunt = CATCHING;
         stay_until = now + CATCH;
     } else {

@@ -238,3 +238,12 @@ def test_a_sink_sleeps_until_its_console_is_woken():
         assert deep_share() == 0
         assert any("delivery" in line for line in bench.type(1, "mk 000000", 0.0313))
         bench.run(30)
+
+
+def test_the_longest_broadcast_is_heard_wherever_in_its_train_the_check_falls():
+    bench = Bench("shell", eeproms(1, 2), room=Room(NO_NOISE, 20))
+    bench.key(links=1, within=60)
+    bench.run(5)
+    for _ in range(400):
+        bench.type(1, "s 0 86 65", 0.5137)
+    assert len(bench.said(2, "^got")) >= 399  # one may meet a beacon
