@@ -24,7 +24,7 @@ enum {
 
 /* Silence stays above USUAL while one check in nine or more is silent. */
 enum {
-    SILENCE_STEP = 8,
+    SILENCE_STEP = 9,
     USUAL = 128
 };
 
@@ -38,7 +38,7 @@ enum {
 static uint8_t raised;
 static uint8_t ceiling = MAX_RAISE * DB; /* a dB below the weakest frame of late */
 static uint8_t calm;                     /* checks in a row that were well below */
-static uint8_t silence = UINT8_MAX;
+static uint8_t silence = USUAL;
 static int8_t loudest; /* of this check's samples */
 
 uint8_t cc2420_threshold_raised(void)
@@ -53,11 +53,7 @@ static void set(uint8_t db)
 
 void cc2420_threshold_for_check(void)
 {
-    if (loudest > SILENT) {
-        silence -= silence > 0;
-    } else if (silence <= UINT8_MAX - SILENCE_STEP) {
-        silence += SILENCE_STEP;
-    }
+    silence -= silence > 0;
     loudest = INT8_MIN;
     set((uint8_t)MIN(raised, ceiling) / DB);
 }
@@ -85,6 +81,9 @@ void cc2420_threshold_sample(void)
 
 void cc2420_threshold_clear(void)
 {
+    if (loudest <= SILENT && silence <= UINT8_MAX - SILENCE_STEP) {
+        silence += SILENCE_STEP;
+    }
     if (raised > 0 && loudest < (int8_t)(cc2420_threshold_raised() - WELL_BELOW)) {
         calm++;
         raised -= MIN(calm, raised);
