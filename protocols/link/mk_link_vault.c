@@ -51,13 +51,15 @@ static uint16_t offset_of(const mk_link *link, const mk_link_slot *slot, uint8_t
            (mk_neighbours_index(link, slot) * MK_LINK_KEYS_EACH + which) * sizeof(mk_link_key);
 }
 
-/* Parks a key, or takes it back. Nobody reads a store twice in one boot, so a place may keep its
- * pad. */
+/* Hides a key that is bound for the store, in its cell already, or takes it back. Nobody reads a
+ * store twice in one boot, so a place may keep its pad. */
 static void apply_pad(const mk_link *link, const mk_link_slot *slot, uint8_t which,
                       mk_link_key *key)
 {
     uint8_t pad[MK_AES_BLOCK_SIZE] = {which, MK_BOOT_KEY_PAD, mk_neighbours_index(link, slot)};
 
+    if (!MK_CONF_LINK_STORE || link->vault.homes)
+        return;
     memcpy(pad + sizeof pad - MK_LINK_ADDRESS_SIZE, slot->address, MK_LINK_ADDRESS_SIZE);
     mk_aes128_encrypt(link->boot_key, pad);
     for (uint8_t i = 0; i < MK_LINK_KEY_SIZE; i++)
@@ -70,12 +72,11 @@ void mk_vault_read(const mk_link *link, const mk_link_slot *slot, uint8_t which,
     const mk_store *store = link->config->store;
     const mk_link_cell *cell = cell_of(link, slot);
 
-    if (!MK_CONF_LINK_STORE || link->vault.homes || (cell && (cell->held >> which & 1))) {
+    if (!MK_CONF_LINK_STORE || link->vault.homes || (cell && (cell->held >> which & 1)))
         *key = in_ram(link, slot)->key[which];
-    } else {
+    else
         mk_store_read(store, offset_of(link, slot, which), key, sizeof *key);
-        apply_pad(link, slot, which, key);
-    }
+    apply_pad(link, slot, which, key);
 }
 
 bool mk_vault_has_room(const mk_link *link)
@@ -111,6 +112,7 @@ void mk_vault_write(mk_link *link, mk_link_slot *slot, uint8_t which, const uint
 
     memcpy(place->bytes, key, MK_LINK_KEY_SIZE);
     place->label = label;
+    apply_pad(link, slot, which, place);
     if (cell)
         cell->held |= (uint8_t)(1u << which);
 }
@@ -172,26 +174,24 @@ static bool needs_writing(mk_link *link, const mk_link_slot *slot)
            (!mk_neighbour_has_key(slot) || (cell && (cell->held >> MK_VAULT_PAIRWISE & 1)));
 }
 
-/* Not inlined: its key would lie under every step of the curve code. */
+/* Not inlined: its frame would lie under every step of the curve code. */
 __attribute__((noinline)) static void write_home(mk_link *link, mk_link_slot *slot)
 {
     mk_link_cell *cell = cell_of(link, slot);
     bool parks = link->vault.parks;
-    mk_link_key key = {0};
+    mk_link_key blank = {0}, *key = &blank;
     uint8_t which = MK_VAULT_PAIRWISE;
 
     if (parks) {
         while (!(cell->held >> which & 1))
             which++;
-        key = cell->keys.key[which];
-        apply_pad(link, slot, which, &key);
+        key = &cell->keys.key[which];
     }
     if (which == MK_VAULT_PAIRWISE)
         slot->home_is_filled = true;
 
     mk_status status = mk_store_put(link->config->store, offset_of(link, slot, which),
-                                    (uint8_t *)&key, sizeof key, &link->vault.position);
-    mk_wipe(&key, sizeof key);
+                                    (uint8_t *)key, sizeof *key, &link->vault.position);
     if (status == MK_AGAIN)
         return;
     link->vault.position = 0;
@@ -200,7 +200,7 @@ __attribute__((noinline)) static void write_home(mk_link *link, mk_link_slot *sl
     if (!parks) {
         slot->home_is_filled = false;
     } else if (status == MK_OK) {
-        mk_wipe(&cell->keys.key[which], sizeof key);
+        mk_wipe(key, sizeof *key);
         cell->held ^= (uint8_t)(1u << which);
         if (cell->held)
             return;

@@ -147,8 +147,9 @@ class Bench:
             elif pointer("homes"):
                 key = board.read(pointer("homes") + home, 16)
             else:
-                parked = board.eeprom[pointer("homes_at") + home :]
+                key = board.eeprom[pointer("homes_at") + home :]
+            if not pointer("homes"):
                 pad = pads.update(bytes([0, 1, index]).ljust(8, b"\0") + address)
-                key = bytes(a ^ b for a, b in zip(pad, parked, strict=False))
+                key = bytes(a ^ b for a, b in zip(pad, key, strict=False))
             keys[int.from_bytes(address[6:])] = key
         return keys

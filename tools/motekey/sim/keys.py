@@ -5,6 +5,8 @@ docs/internals/emulator.md lists the symbols.
 
 from collections.abc import Callable, Iterator
 
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
 from motekey.elf import Image
 from motekey.formats.identity import address_of
 from motekey.sim import air
@@ -29,16 +31,30 @@ def _pointer(read: Read, at: int) -> int:
     return int.from_bytes(read(at, _POINTER_BYTES), "little")
 
 
+def _pad(boot_key: bytes, slot: int, address: bytes) -> bytes:
+    """Of a pairwise key whose home is in the EEPROM."""
+    block = bytes([0, 1, slot]) + bytes(5) + address
+    return Cipher(algorithms.AES(boot_key), modes.ECB()).encryptor().update(block)
+
+
 def _in_vault(image: Image, read: Read, address: bytes) -> Iterator[bytes]:
     names = "_cells_offset", "_cell_size", "_cell_keys_offset", "_homes_offset", "_home_size"
-    layout = _values(image, "", "_neighbours", "_slot_size", "_slots_end_offset", *names)
-    if layout is None:
+    table = _values(image, "", "_neighbours", "_slot_size", "_slots_end_offset")
+    vault = _values(image, *names, "_boot_key_offset")
+    if table is None or vault is None:
         return
-    link, first, slot_size, end_at, cells_at, cell_size, keys_at, homes_at, home_size = layout
+    link, first, slot_size, end_at = table
+    cells_at, cell_size, keys_at, homes_at, home_size, boot_key_at = vault
+    homes = _pointer(read, link + homes_at)
     for cell in range(link + cells_at, link + cells_at + _CELLS * cell_size, cell_size):
         if (owner := _pointer(read, cell)) and read(owner, len(address)) == address:
-            yield read(cell + keys_at, _KEY_BYTES)
-    if homes := _pointer(read, link + homes_at):
+            key = read(cell + keys_at, _KEY_BYTES)
+            if any(key) and not homes:
+                boot_key = read(link + boot_key_at, _KEY_BYTES)
+                pad = _pad(boot_key, (owner - first) // slot_size, address)
+                key = bytes(a ^ b for a, b in zip(key, pad, strict=True))
+            yield key
+    if homes:
         slots = range(first, _pointer(read, link + end_at), slot_size)
         for index, slot in enumerate(slots[:-_CELLS]):  # the cells are the homes of the last
             if read(slot, len(address)) == address:
