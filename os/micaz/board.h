@@ -67,7 +67,4 @@ void eeprom_report(void);
 /* Sleeps until there may be work to do. */
 void sleep_if_idle(void);
 
-/* Until the next interrupt. Interrupts are off before and after. */
-void sleep_once(uint8_t mode);
-
 #endif

@@ -1,10 +1,10 @@
 /* Sleep, as deep as the wake-up sources that are in use allow. */
 #include <avr/interrupt.h>
 #include <avr/io.h>
-#include <avr/sleep.h>
 
 #include "board.h"
 #include "contiki.h"
+#include "doze.h"
 
 /* Power-save stops the I/O clock. An edge on INT6 (a received frame), Timer3 (the radio's next
  * move) and the UART's receiver need it. An EEPROM write would keep the oscillator running, so that
@@ -14,23 +14,13 @@ static bool needs_io_clock(void)
     return bit_is_set(EIMSK, INT6) || TCCR3B != 0 || uart_vigil != 0 || eeprom_busy();
 }
 
-void sleep_once(uint8_t mode)
-{
-    set_sleep_mode(mode);
-    sleep_enable();
-    /* The instruction after sei runs before any interrupt, so none can slip in between. */
-    __asm__ volatile("sei\n\tsleep" ::: "memory");
-    sleep_disable();
-    cli();
-}
-
 /* Most of the radio's interrupts leave nothing for the main loop. Only the clock's ends a timer. */
 static void sleep_lightly(clock_time_t until)
 {
     uint8_t lap = clock_lap();
     clock_wake_at(until);
     do {
-        sleep_once(SLEEP_MODE_IDLE);
+        doze(SLEEP_MODE_IDLE);
     } while (TCCR3B != 0 && clock_lap() == lap && process_nevents() == 0);
 }
 
@@ -39,7 +29,7 @@ static void sleep_deeply(clock_time_t until)
     uint8_t uart = UCSR0B;
     clock_wake_at(until - CLOCK_WAKE_UP);
     UCSR0B = uart & ~_BV(RXCIE0); /* input is lost, on purpose */
-    sleep_once(SLEEP_MODE_PWR_SAVE);
+    doze(SLEEP_MODE_PWR_SAVE);
     UCSR0B = uart;
 }
 

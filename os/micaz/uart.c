@@ -2,10 +2,10 @@
  * node can spare. */
 #include <avr/interrupt.h>
 #include <avr/io.h>
-#include <avr/sleep.h>
 #include <stdio.h>
 
 #include "board.h"
+#include "doze.h"
 
 #define BAUD 115200UL
 
@@ -25,7 +25,7 @@ static int put(char byte, FILE *stream)
         if (bit_is_set(SREG, SREG_I)) {
             cli();
             UCSR0B |= _BV(UDRIE0);
-            sleep_once(SLEEP_MODE_IDLE);
+            doze(SLEEP_MODE_IDLE);
             sei();
         }
     }

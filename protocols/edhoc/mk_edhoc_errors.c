@@ -10,8 +10,8 @@ static const MK_ROM char *describe(mk_status cause)
 {
     static const MK_ROM char malformed[] = "Malformed";
     static const MK_ROM char unsupported[] = "Not supported";
-    static const MK_ROM char invalid_key[] = "Invalid public key";
-    static const MK_ROM char not_authentic[] = "Authentication failed";
+    static const MK_ROM char invalid_key[] = "Invalid key";
+    static const MK_ROM char not_authentic[] = "Not authentic";
     static const MK_ROM char other[] = "Cannot continue";
 
     if (cause == MK_ERR_FORMAT) {

@@ -49,7 +49,7 @@ SIZES = {  # of a certificate, message_2 and message_3
 }
 CA = Authority()
 PEER = CA.issue(0x9F0A)
-NOT_AUTHENTIC = sequence(1, "Authentication failed")
+NOT_AUTHENTIC = sequence(1, "Not authentic")
 
 both_roles = pytest.mark.parametrize("role", ["initiator", "responder"])
 both_methods = pytest.mark.parametrize("method", [SIGNATURE, STATIC_DH])

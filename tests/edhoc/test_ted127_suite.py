@@ -107,7 +107,7 @@ def test_bad_ephemeral_keys_are_refused_and_do_not_use_up_ours(kind):
     party.prepare()
     for point in bad_points():
         failed = failure(party.message_2, sequence(STATIC_DH, SUITE_TED127, point, 5))
-        assert (failed.status, failed.reply) == (Status.POINT, sequence(1, "Invalid public key"))
+        assert (failed.status, failed.reply) == (Status.POINT, sequence(1, "Invalid key"))
     good = TED127.g
     for key in b"", good[1:33], b"\2" + good[1:33], good[1:], good[:-1], good + b"\0":
         message_1 = sequence(STATIC_DH, SUITE_TED127, key, 5)

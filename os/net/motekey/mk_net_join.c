@@ -43,7 +43,7 @@ static void address_radio(void)
 
 MK_NET_APART static mk_status take_identity(void)
 {
-    const mk_edhoc_suite *const suites[] = {MK_CONF_SUITES};
+    const mk_edhoc_suite *suites[] = {MK_CONF_SUITES};
     mk_status status =
         mk_link_configure(&config, &mk_net_store, suites, sizeof suites / sizeof suites[0]);
     if (config.store != NULL) {

@@ -13,7 +13,13 @@ PROCESS(mk_net_process, "motekey");
 
 static struct etimer timer;
 static uint16_t asked_at;
-static bool is_occupied, asking_is_due, rest_is_due;
+static bool is_occupied, asking_is_due;
+
+static enum __attribute__((packed)) {
+    NOTHING,
+    STEP,
+    REST
+} due;
 
 /* Lets an emulator or a debugger find the link keys, which no image ever outputs. */
 static void describe_neighbour_table(void)
@@ -78,22 +84,20 @@ static void rest(void)
 #if CSMA_IS_MOTEKEYS
 
 /* The main loop takes the step, where the stack is shallowest and the radio may use packetbuf. */
-static bool step_is_due;
-
 static void have_step_taken(void)
 {
-    step_is_due = true;
+    due = STEP;
 }
 
 bool mac_compute(void)
 {
-    if (!step_is_due) {
+    if (due != STEP) {
         return false;
     }
-    step_is_due = false;
+    due = NOTHING;
     PROCESS_CONTEXT_BEGIN(&mk_net_process);
     if (!step()) {
-        rest_is_due = true;
+        due = REST;
         etimer_set(&timer, 0);
     }
     PROCESS_CONTEXT_END(&mk_net_process);
@@ -133,8 +137,8 @@ PROCESS_THREAD(mk_net_process, ev, data)
                 ask_for_frame();
             }
             have_step_taken();
-        } else if (ev == PROCESS_EVENT_TIMER && rest_is_due) {
-            rest_is_due = false;
+        } else if (ev == PROCESS_EVENT_TIMER && due == REST) {
+            due = NOTHING;
             rest();
         } else if (ev == PROCESS_EVENT_TIMER) {
             process_poll(&mk_net_process);

@@ -144,7 +144,7 @@ typedef struct {
     uint8_t len;
     bool unsent;
     uint8_t repeats;
-    uint8_t bytes[23]; /* as many as the longest has, which is one of EDHOC's errors */
+    uint8_t bytes[17]; /* as many as the longest has: an error, or message_4 with a long tag */
 } mk_link_last_message;
 
 /* What every unsecured packet starts with. A member that its type does not use is 0. */
