@@ -64,7 +64,9 @@ class Flood:
     def _send(self, frame):
         bench = self.bench
         self.sent += 1
-        self.unicast += bool(frame[0] & 0x20)
+        # A secured frame in a name that has no key gets no acknowledgement.
+        has_no_key = frame[0] & 8 and frame[13:21] != address_of(FRIEND)[::-1]
+        self.unicast += bool(frame[0] & 0x20 and not has_no_key)
         for _ in range(COPIES):
             bench.network.inject(with_fcs(frame), BESIDE_VICTIM)
             bench.run((len(frame) + 8) * 32e-6 + ACK_WAIT)

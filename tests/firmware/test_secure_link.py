@@ -73,7 +73,8 @@ def test_each_side_tells_of_one_handshake(pair):
 @pytest.mark.parametrize("size", [0, 1, 86])
 def test_a_payload_arrives_once_and_travels_encrypted_under_the_exported_key(pair, size):
     payload = bytes(range(9, 9 + size))
-    answer, got, (frame,) = exchange(pair, f"s 2 {size} 9")
+    answer, got, tries = exchange(pair, f"s 2 {size} 9")
+    (frame,) = set(tries)
     assert (answer, got) == (["sent 1"], [f"got 1>2 {payload.hex()}"])
     assert len(frame) <= 122
 

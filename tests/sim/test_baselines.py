@@ -81,9 +81,17 @@ def collected(request, tmp_path_factory):
     return request.param, folder / "out", done.output
 
 
+@pytest.mark.parametrize("security", BASELINES)
+def test_a_late_sink_and_a_rebooted_node_are_soon_found(tmp_path, security):
+    """With no loss: each lost hello or advert would put the next off by chance."""
+    file, out = save(tmp_path, csc(LINE, "<app>collect</app>")), tmp_path / "out"
+    flags = "--start", "1@60", "--reboot", "3@150", "--duration", 170
+    succeed(file, out, "--security", security, *flags)
+    assert said(out, 3, "route hops=2")[0][0] < 75 and said(out, 3, "route hops=2")[1][0] < 165
+
+
 def test_collect_runs_unchanged_and_each_reading_arrives_once(collected):
     _, out, _ = collected
-    assert said(out, 3, "route hops=2")[0][0] < 75 and said(out, 3, "route hops=2")[1][0] < 165
     for node in 2, 3:
         taken = [text.split()[1] for _, text in said(out, node, r"sample number=\d+")]
         arrived = [text.split()[1] for _, text in said(out, 1, rf"node={node} .*")]
