@@ -139,8 +139,7 @@ bool mk_link_is_doubted(const mk_link *link, const uint8_t address[MK_LINK_ADDRE
     const mk_link_slot *peer = mk_neighbours_find(link, address);
 
     return peer && mk_neighbour_is_keyed(peer) &&
-           (mk_neighbour_is(peer, MK_NEIGHBOUR_DOUBTED) ||
-            (peer == link->session.peer && link->session.resumes));
+           (mk_neighbour_is(peer, MK_NEIGHBOUR_DOUBTED) || mk_session_replaces_key(link, peer));
 }
 
 mk_status mk_link_unseal(mk_link *link, uint8_t *frame, size_t frame_len, size_t *payload_len,

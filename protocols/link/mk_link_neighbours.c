@@ -356,6 +356,7 @@ void mk_neighbour_forgive(mk_link_slot *slot)
 
 void mk_neighbour_pardon(mk_link_slot *slot)
 {
+    end_back_off(&slot->standing);
     slot->standing.failures = 0;
 }
 

@@ -67,19 +67,27 @@ void mk_session_begin(mk_link *link, mk_link_slot *peer, const mk_packet *packet
     link->session = (mk_link_session){peer, MK_SESSION_ARRIVED, initiator, resumes};
     mk_workspace_take(link, MK_HOLDER_SESSION);
     mk_neighbour_engage(peer);
-    if (peer->was_behind && packet->head.epoch == mk_admission_epoch(link))
-        mk_neighbour_pardon(peer);
     (void)mk_vault_reserve(link, peer);
+
+    bool last_was_behind = peer->was_behind;
     mk_rations_spend_handshake(link, peer, packet->head.epoch, resumes);
+    if (last_was_behind && !peer->was_behind)
+        mk_neighbour_pardon(peer);
     mk_transport_open(link, peer->address, &packet->head, start);
     if (!initiator)
         await(link, 0, start + 1);
 }
 
-bool mk_session_is_resuming(const mk_link *link, const mk_link_slot *peer)
+MK_ONE_COPY bool mk_session_replaces_key(const mk_link *link, const mk_link_slot *peer)
 {
     return peer == link->session.peer && link->session.resumes &&
-           !(link->session.state >= MK_SESSION_CONFIRMING ? peer->is_proven : peer->was_behind);
+           (link->session.state >= MK_SESSION_CONFIRMING || !peer->was_behind);
+}
+
+bool mk_session_is_resuming(const mk_link *link, const mk_link_slot *peer)
+{
+    return mk_session_replaces_key(link, peer) &&
+           !(link->session.state >= MK_SESSION_CONFIRMING && peer->is_proven);
 }
 
 static void become_idle(mk_link *link)

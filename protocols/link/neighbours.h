@@ -112,7 +112,8 @@ void mk_neighbour_reassure(mk_link_slot *slot);
 /* Forgives the offers that it has left unanswered. */
 void mk_neighbour_forgive(mk_link_slot *slot);
 
-/* The handshakes that failed in its name may have been another's. */
+/* Forgets the handshakes that failed in its name, which may have been another's, and the shunning.
+ */
 void mk_neighbour_pardon(mk_link_slot *slot);
 
 /* Neither side needs the link, and one has no room: it is forgotten, unless it is wanted again. */

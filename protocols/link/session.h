@@ -40,8 +40,11 @@ enum {
  * that takes our offer, or the peer's offer. */
 void mk_session_begin(mk_link *link, mk_link_slot *peer, const mk_packet *packet, bool resumes);
 
-/* Whether it resumes that link, and has not proven the new key. The peer has probably lost the old
- * one, so data waits; but not on the mere word of an older epoch, whose key a revoked node has. */
+/* Whether it resumes that link, so that the peer has probably lost the old key. The mere word of an
+ * older epoch, whose key a revoked node has, does not count. */
+bool mk_session_replaces_key(const mk_link *link, const mk_link_slot *peer);
+
+/* Whether it does that, and has not proven the new key. Data waits meanwhile. */
 bool mk_session_is_resuming(const mk_link *link, const mk_link_slot *peer);
 
 /* Whether this offer from `peer` is the one that it answers. */

@@ -228,3 +228,30 @@ def test_an_old_key_cannot_hold_up_data_by_asking_to_resume_a_link_that_works(be
     network.nodes[name].on = False
     assert accepted(network, hub, name, 1, 0, wire.RESUMES | wire.NEEDS)
     assert network.nodes[name].receive(hub.seal(name, b"on")) == (OK, (1, b"on"))
+
+
+def test_nor_can_it_have_a_lost_frame_taken_back(behind):
+    network, hub, evicted = behind
+    name = next(node for node in range(2, 6) if node not in evicted)
+    network.nodes[name].on = False
+    frame = hub.seal(name, b"on")
+    assert accepted(network, hub, name, 1, 0, wire.RESUMES | wire.NEEDS)
+    assert hub.unseal(frame) is None
+
+
+def test_a_shunning_earned_under_an_old_key_does_not_outlast_a_start_under_the_new(
+    behind, monkeypatch
+):
+    network, hub, (name, _) = behind
+    handshakes = iter(range(3, 256))
+    while hub.outcomes()[-2:] != ["bad-message"] * 2:
+        if accepted(network, hub, name, handshake := next(handshakes), 0, wire.NEEDS):
+            hub.receive(wire.fragments(name, 1, handshake, 1, b"junk")[0].frame())
+        network.run(5)
+    epoch, key = network.authority.admission_key()
+    monkeypatch.setattr(wire, "admission_key", lambda epoch=0: key)
+    assert accepted(network, hub, name, 1, epoch, wire.NEEDS)
+    hub.receive(wire.Packet(name, 1, wire.NOTICE, 1, wire.UNKNOWN, epoch=epoch).frame())
+    network.sent.clear()
+    network.run(5)
+    assert network.packets(lambda p: (p.type, p.destination) == (wire.OFFER, name))
