@@ -48,12 +48,15 @@ enum {
 
 /* In ticks. */
 enum {
-    HUNT = 7,      /* the rest of the longest copy, a gap, and a preamble */
-    CATCH = 5,     /* the longest copy */
-    PATIENCE = 24, /* of a train, with a busy channel */
+    HUNT = 7,       /* the rest of the longest copy, a gap, and a preamble */
+    CATCH = 5,      /* the longest copy */
+    PATIENCE = 24,  /* of a train, with a busy channel */
+    CHECK_OVER = 6, /* from a short train's start, but for drift */
     /* Anyone can send frames that ask a node to stay awake, so stays are rationed. */
     CREDIT_PER_CHECK = 6,
-    MAX_CREDIT = 1024
+    MAX_CREDIT = 1024,
+    /* The most that any frame leaves. So less than full credit means a frame in the last 0.5 s. */
+    CREDIT_AFTER_FRAME = MAX_CREDIT - 4 * CREDIT_PER_CHECK
 };
 
 static enum __attribute__((packed)) {
@@ -192,6 +195,14 @@ static bool is_aimed(void)
     return train.duration < RADIO_DUTY_PERIOD;
 }
 
+/* A receiver whose check has met a busy channel goes back to sleep, unless it took a frame. A train
+ * that left after that would only make others late as well. */
+static uint8_t patience(void)
+{
+    bool is_brief = is_aimed() && last_frame == 0;
+    return is_brief ? train.duration - RADIO_DUTY_SHORT_TRAIN + CHECK_OVER : PATIENCE;
+}
+
 static bool send_copy(void)
 {
     if (CC2420_PIN_FIFO || !cc2420_shared.loaded) {
@@ -260,7 +271,7 @@ static void step_listening(void)
         stay(hunts() ? HUNT : SAMPLES);
     }
     if (sends) {
-        if (!(clear && start_train()) && reached(train.start + PATIENCE)) {
+        if (!(clear && start_train()) && reached(train.start + patience())) {
             end_train(RADIO_TX_COLLISION);
         }
     } else if (!reached(stay_until) && !(hunts() && clear)) {
@@ -343,24 +354,33 @@ ISR(TIMER3_COMPA_vect)
     cc2420_unlock();
 }
 
+/* Frames without security belong to handshakes, where one follows another. */
+static uint8_t longer_stay(const uint8_t *frame)
+{
+    return RADIO_DUTY_HANDSHAKES && !(frame[0] & MK_FRAME_SECURED) ? RADIO_DUTY_LONG_STAY
+                                                                   : RADIO_DUTY_BURST_STAY;
+}
+
+/* A frame that comes soon after another is probably one of a backlog. */
 void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH])
 {
+    uint8_t ticks = longer_stay(frame);
     now = clock_time();
-    /* Frames without security belong to handshakes, where one follows another. */
-    if (RADIO_DUTY_HANDSHAKES && !(frame[0] & MK_FRAME_SECURED) && afford(RADIO_DUTY_LONG_STAY)) {
+    if ((ticks == RADIO_DUTY_LONG_STAY || credit < MAX_CREDIT) && afford(ticks)) {
         ack[0] |= MK_FRAME_PENDING;
         train.awake = frame[MK_FRAME_DESTINATION_AT + LINKADDR_SIZE];
-        train.awake_until = now + RADIO_DUTY_LONG_STAY;
+        train.awake_until = now + ticks;
     } else {
         afford(RADIO_DUTY_SHORT_STAY);
     }
+    credit = MIN(credit, CREDIT_AFTER_FRAME);
     ack[CC2420_ACK_LENGTH] = (uint8_t)(next_check - now) % RADIO_DUTY_PERIOD;
     samples = 0;
 }
 
 void cc2420_duty_refuse(uint8_t ack[CC2420_DUTY_ACK_LENGTH])
 {
-    ack[0] |= REFUSAL;
+    ack[0] = MK_FRAME_ACK | REFUSAL;
     ack[MK_FRAME_SEQUENCE_AT] = ~ack[MK_FRAME_SEQUENCE_AT];
 }
 
@@ -375,11 +395,12 @@ void cc2420_duty_take_ack(const uint8_t ack[CC2420_DUTY_ACK_LENGTH])
     now = clock_time();
     train.phase = (uint8_t)(now + ack[CC2420_ACK_LENGTH]) % RADIO_DUTY_PERIOD;
     train.awake = train.frame[MK_FRAME_DESTINATION_AT];
-    train.awake_until = is_refusal ? now : now + RADIO_DUTY_SHORT_STAY; /* room takes time */
+    uint8_t ticks = is_refusal ? 0 : RADIO_DUTY_SHORT_STAY; /* room takes time */
     if (ack[0] & MK_FRAME_PENDING) {
-        train.awake_until = now + RADIO_DUTY_LONG_STAY;
-        stay(RADIO_DUTY_LONG_STAY);
+        ticks = longer_stay(train.frame);
+        stay(ticks);
     }
+    train.awake_until = now + ticks;
     end_train(is_refusal ? RADIO_TX_ERR : RADIO_TX_OK);
 }
 
@@ -389,8 +410,7 @@ bool cc2420_duty_heard(const uint8_t *frame, uint8_t length)
         hunt = HUNT_OVER;
         stay_until = now;
     }
-    /* A receiver whose check meets a frame for another goes back to sleep. A train that was sent
-     * all the same would make the next one late as well. */
+    /* A receiver whose check meets a frame for another goes back to sleep. */
     uint8_t to = frame[MK_FRAME_DESTINATION_AT];
     if (state == LISTENING && train_waits && reached(train.start) && is_aimed() &&
         to != train.frame[MK_FRAME_DESTINATION_AT] && to != cc2420_shared.own_address[0]) {

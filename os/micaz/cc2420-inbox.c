@@ -12,6 +12,7 @@
 #include "cc2420-bus.h"
 #include "cc2420-duty.h"
 #include "cc2420-power.h"
+#include "cc2420-threshold.h"
 #include "net/netstack.h"
 #include "net/packetbuf.h"
 #include "protocols/link/ieee802154.h"
@@ -197,6 +198,9 @@ static bool take_frame(void)
         return false;
     }
     if (!(frame[size - 1] & CRC_OK)) {
+        if (!MK_CONF_ALWAYS_ON) {
+            cc2420_threshold_spoiled();
+        }
         return true;
     }
     bool own = is_own(frame, length) && is_our_pan(frame);

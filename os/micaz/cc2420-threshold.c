@@ -100,6 +100,11 @@ void cc2420_threshold_false_alarm(void)
     }
 }
 
+void cc2420_threshold_spoiled(void)
+{
+    loudest = MAX_RAISE;
+}
+
 void cc2420_threshold_heard(int8_t strength)
 {
     int8_t below = strength - LOWEST - 1;

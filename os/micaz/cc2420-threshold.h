@@ -22,6 +22,10 @@ void cc2420_threshold_sample(void);
 void cc2420_threshold_clear(void);
 void cc2420_threshold_false_alarm(void);
 
+/* A frame has a wrong checksum. The check is then no false alarm: were collisions to raise the
+ * threshold, they would hide more senders from each other. */
+void cc2420_threshold_spoiled(void);
+
 /* For each sound frame. */
 void cc2420_threshold_heard(int8_t strength);
 

@@ -1,7 +1,8 @@
 /* Sending to radios that sleep: when each train of copies starts, and how long it lasts.
  *
  * Acknowledgements say when their sender wakes. They are not authenticated, so that is only a hint:
- * after two misses, and as the last try, a train lasts a whole period. That counts as two tries. */
+ * after three misses, and as the last try, a train lasts a whole period. No sooner, since in a
+ * crowd misses come from other trains, which a long one would spoil in its turn. */
 #include "csma-private.h"
 #include "dev/radio-duty.h"
 #include "lib/random.h"
@@ -17,8 +18,7 @@
 /* In ticks. */
 enum {
     WHOLE_PERIOD = RADIO_DUTY_PERIOD + 6, /* and a check, by a CPU that has to wake first */
-    LEAD = 3,                             /* from a train's start to its first copy */
-    TAIL = 24                             /* for lost copies, or a receiver whose inbox is full */
+    LEAD = 3                              /* from a train's start to its first copy */
 };
 
 enum {
@@ -28,7 +28,8 @@ enum {
     KNOWN = 0x80,
     DOUBLINGS = 3,
     BROADCAST_TRAINS = 3,
-    ROUND = 4 /* of tries: two short trains and a long one */
+    MOST_MISSES = 3,
+    REFUSAL_TRIES = 4
 };
 
 /* The latest first. Neighbours with one tag cost each other energy, and nothing else. */
@@ -89,10 +90,10 @@ void csma_send_first(void)
     uint8_t age = (uint8_t)(now >> AGE_SHIFT) - entry->learned;
     train->duration = WHOLE_PERIOD;
     if (is_unicast() && entry->tag == tag && (entry->phase & KNOWN) && age <= MAX_AGE &&
-        csma_queue.transmissions % ROUND != 2 &&
+        csma_queue.transmissions != MOST_MISSES &&
         csma_queue.transmissions + 1 < csma_queue.first.max_transmissions) {
         uint16_t awake = train->awake_until - (uint16_t)now;
-        train->duration = TAIL;
+        train->duration = RADIO_DUTY_SHORT_TRAIN;
         if (train->awake == csma_queue.first.frame[MK_FRAME_DESTINATION_AT] && awake >= LEAD &&
             awake <= RADIO_DUTY_LONG_STAY) {
             start = now;
@@ -133,15 +134,14 @@ static int judge(const struct radio_duty_train *train)
     }
     if (train->status == RADIO_TX_ERR) {
         learn();
-        /* Its phase is known now, so a long train would be wasted: the next round of tries begins,
-         * if a whole one is left. */
-        uint8_t next = (csma_queue.transmissions + ROUND - 1) / ROUND * ROUND;
-        csma_queue.transmissions = next + ROUND <= limit ? next : limit;
+        /* Room takes time, and the last try's long train would be wasted. */
+        uint8_t left = limit - csma_queue.transmissions;
+        csma_queue.transmissions += left > REFUSAL_TRIES ? REFUSAL_TRIES - 1 : left;
     } else if (!is_unicast()) {
         limit = MIN(limit, BROADCAST_TRAINS);
     } else if (train->status == RADIO_TX_NOACK && train->duration == WHOLE_PERIOD &&
                csma_queue.transmissions < limit) {
-        csma_queue.transmissions++;
+        csma_queue.transmissions++; /* a long train counts as two tries */
     }
     if (csma_queue.transmissions < limit && csma_queue.busy_channels < CSMA_MAX_BUSY_CHANNELS) {
         return MAC_TX_DEFERRED;

@@ -4,7 +4,7 @@ import pytest
 
 from motekey.emulator import HZ, Medium, Mote, with_fcs
 from motekey.emulator.room import NO_NOISE, Room
-from support.firmware import Bench, eeproms, image, on_share, plain_frame
+from support.firmware import Bench, eeproms, image, is_ack, on_share, plain_frame
 
 NEARBY = (5, 0)
 PERIOD = 0.125
@@ -141,6 +141,13 @@ def test_the_threshold_follows_the_noise():
     assert 0.375 * share(-95, 0.375) > 0.25 * 0.05
 
 
+def test_frames_that_collisions_have_spoiled_do_not_raise_the_threshold(node):
+    """Short ones, weak enough to count as noise. Raised, it would shut out the edge of the range."""
+    spoiled = plain_frame(0, to=2, size=21)[:-1] + b"\0"
+    node.inject_train(spoiled, (47, 0), seconds=10)
+    assert node.inject_train(plain_frame(1), (50, 0))
+
+
 def test_switching_the_mac_off_stops_the_checks(node):
     assert node.type(1, "m 0") == ["mac 1"]
     before = node.nodes[1].meter
@@ -171,6 +178,45 @@ def test_queued_frames_share_one_wake_up(pair):
     copies, got = data_from_1(pair, "b 2 4 3", 1)
     assert len(got) == 3
     assert copies[-1].time - copies[0].time < PERIOD / 2
+
+
+def acknowledged_by_2(bench, seconds):
+    """Types a packet at node 1. Gives its acknowledgement, and runs no further."""
+    first = len(bench.frames)
+    bench.nodes[1].serial_write(b"s 2 4\n")
+    for _ in range(round(seconds / TICK)):
+        bench.run(TICK)
+        for frame in bench.frames[first:]:
+            if frame.node == 2 and is_ack(frame):
+                return frame
+    pytest.fail("no acknowledgement")
+
+
+def test_a_backlog_keeps_both_ends_awake_and_a_lone_packet_does_not(pair):
+    after_a_beacon(pair)
+    assert not acknowledged_by_2(pair, 1).data[0] & STAYS_AWAKE
+    pair.run(0.03)
+    last = acknowledged_by_2(pair, 1)
+    for _ in range(5):  # each is sealed only once the one before has left
+        assert last.data[0] & STAYS_AWAKE
+        ack = acknowledged_by_2(pair, 1)
+        assert ack.time - last.time < PERIOD / 4
+        last = ack
+    pair.run(5)
+
+
+def test_a_short_train_is_not_sent_once_its_receiver_has_gone_back_to_sleep(pair):
+    """The frames that cover the receiver's check are damaged, so nobody knows whose they are."""
+    after_a_beacon(pair)
+    ack = acknowledged_by_2(pair, 1)
+    check = ack.time + ack.data[3] * TICK + 8 * PERIOD
+    pair.run(check - 0.05 - pair.network.time)
+    first = len(pair.frames)
+    pair.type(1, "s 2 1 9", 0.04)
+    pair.inject_train(plain_frame(0, to=7)[:-1] + b"\0", (20, 0), seconds=0.022)
+    pair.run(1)
+    assert next(each for each in pair.frames[first:] if each.node == 1).time > check + PERIOD / 2
+    assert pair.said(2, "^got")[-1] == "got 1>2 09"
 
 
 def test_a_neighbour_whose_phase_has_changed_is_found_again(pair):

@@ -12,7 +12,12 @@
 enum {
     RADIO_DUTY_PERIOD = 128,
     RADIO_DUTY_SHORT_STAY = 6, /* awake after acknowledging a frame */
-    RADIO_DUTY_LONG_STAY = 32  /* both ends, if the acknowledgement says so */
+    /* Both ends, if the acknowledgement says so. */
+    RADIO_DUTY_BURST_STAY = 14, /* time to seal the next frame of a backlog */
+    RADIO_DUTY_LONG_STAY = 32,  /* in a handshake */
+    /* A train that is timed for its receiver's check, without the allowance for drift. It has time
+     * for lost copies, or a receiver whose inbox is full. */
+    RADIO_DUTY_SHORT_TRAIN = 16
 };
 
 /* Whether frames without security are handshakes, which get the long stay. A baseline has none. */
