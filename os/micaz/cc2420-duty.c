@@ -55,7 +55,7 @@ enum {
     /* Anyone can send frames that ask a node to stay awake, so stays are rationed. */
     CREDIT_PER_CHECK = 6,
     MAX_CREDIT = 1024,
-    /* The most that any frame leaves. So less than full credit means a frame in the last 0.5 s. */
+    /* The most that any frame leaves. So the credit is full only after 0.5 s without one. */
     CREDIT_AFTER_FRAME = MAX_CREDIT - 4 * CREDIT_PER_CHECK
 };
 
@@ -158,10 +158,11 @@ static void stay(uint8_t ticks)
     hunt = HUNT_ALLOWED;
 }
 
-/* Stays if there is credit for it. */
+/* Stays if there is credit for it. What is left of an earlier stay is paid for, but not of a hunt.
+ */
 static bool afford(uint8_t ticks)
 {
-    int16_t more = now + ticks - stay_until;
+    int16_t more = hunts() ? ticks : now + ticks - stay_until;
     if (credit < ticks) {
         return false;
     }
@@ -199,8 +200,8 @@ static bool is_aimed(void)
  * that left after that would only make others late as well. */
 static uint8_t patience(void)
 {
-    bool is_brief = is_aimed() && last_frame == 0;
-    return is_brief ? train.duration - RADIO_DUTY_SHORT_TRAIN + CHECK_OVER : PATIENCE;
+    uint8_t until_asleep = train.duration - RADIO_DUTY_SHORT_TRAIN + CHECK_OVER;
+    return last_frame == 0 ? MIN(until_asleep, PATIENCE) : PATIENCE;
 }
 
 static bool send_copy(void)
@@ -362,11 +363,15 @@ static uint8_t longer_stay(const uint8_t *frame)
 }
 
 /* A frame that comes soon after another is probably one of a backlog. */
-void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH])
+void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH], bool refuses)
 {
     uint8_t ticks = longer_stay(frame);
     now = clock_time();
-    if ((ticks == RADIO_DUTY_LONG_STAY || credit < MAX_CREDIT) && afford(ticks)) {
+    if (refuses) {
+        ack[0] |= REFUSAL;
+        ack[MK_FRAME_SEQUENCE_AT] = ~ack[MK_FRAME_SEQUENCE_AT];
+    }
+    if (!refuses && (ticks == RADIO_DUTY_LONG_STAY || credit < MAX_CREDIT) && afford(ticks)) {
         ack[0] |= MK_FRAME_PENDING;
         train.awake = frame[MK_FRAME_DESTINATION_AT + LINKADDR_SIZE];
         train.awake_until = now + ticks;
@@ -376,12 +381,6 @@ void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH
     credit = MIN(credit, CREDIT_AFTER_FRAME);
     ack[CC2420_ACK_LENGTH] = (uint8_t)(next_check - now) % RADIO_DUTY_PERIOD;
     samples = 0;
-}
-
-void cc2420_duty_refuse(uint8_t ack[CC2420_DUTY_ACK_LENGTH])
-{
-    ack[0] = MK_FRAME_ACK | REFUSAL;
-    ack[MK_FRAME_SEQUENCE_AT] = ~ack[MK_FRAME_SEQUENCE_AT];
 }
 
 void cc2420_duty_take_ack(const uint8_t ack[CC2420_DUTY_ACK_LENGTH])

@@ -10,12 +10,10 @@ enum {
     CC2420_DUTY_ACK_LENGTH = 4
 };
 
-/* Completes the acknowledgement of a frame, and stays awake for as long as that promises. */
-void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH]);
-
-/* Turns that into a refusal, which ends the sender's train. No radio takes it for the frame's
- * acknowledgement, since its sequence number differs. */
-void cc2420_duty_refuse(uint8_t ack[CC2420_DUTY_ACK_LENGTH]);
+/* Completes the acknowledgement of a frame, and stays awake for as long as that promises. A refusal
+ * ends the sender's train too. No radio takes it for the acknowledgement, since its sequence number
+ * differs. */
+void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH], bool refuses);
 
 void cc2420_duty_take_ack(const uint8_t ack[CC2420_DUTY_ACK_LENGTH]);
 

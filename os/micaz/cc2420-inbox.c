@@ -146,10 +146,7 @@ static void answer_frame(const uint8_t *frame, bool refuses)
     }
     uint8_t answer[ACK_LENGTH] = {MK_FRAME_ACK, 0, frame[MK_FRAME_SEQUENCE_AT]};
     if (!MK_CONF_ALWAYS_ON) {
-        cc2420_duty_answer(frame, answer);
-        if (refuses) {
-            cc2420_duty_refuse(answer);
-        }
+        cc2420_duty_answer(frame, answer, refuses);
     }
     cc2420_shared.loaded = false;
     cc2420_load(answer, sizeof answer);

@@ -97,7 +97,7 @@ void mk_rations_top_up(mk_link *link)
                 slot->resumptions--;
             if (period % PEER_PERIODS == 0 && slot->handshakes)
                 slot->handshakes--;
-            if (!slot->standing.shunned && !slot->standing.engaged)
+            if (!slot->standing.shunned && !slot->standing.engaged && !slot->standing.failures)
                 slot->was_behind = false;
         }
         /* The clock wraps, and would bring old challenges back. */

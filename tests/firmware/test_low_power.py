@@ -122,6 +122,17 @@ def test_frames_that_ask_a_node_to_stay_awake_are_rationed(node):
     assert share_during(node, lambda: flood(5)) < 0.15  # 5% in stays, and a frame at each check
 
 
+@pytest.mark.parametrize("gap", [6, 6.5, 7, 7.5])
+def test_frames_that_come_just_as_each_stay_ends_are_rationed_too(node, gap):
+    def flood(seconds):
+        for number in range(round(seconds / (gap * TICK))):
+            node.network.inject(plain_frame(number % 256, size=60), NEARBY)
+            node.run(gap * TICK)
+
+    flood(15)  # until a check has met a frame, and the second that is saved up has gone
+    assert share_during(node, lambda: flood(5)) < 0.15
+
+
 def test_the_threshold_follows_the_noise():
     """The test sets all of it: the room's own would hold the threshold a dB up, at random."""
     mote = Mote(image("shell"), eeproms(1)[1], room=Room(NO_NOISE, 0))

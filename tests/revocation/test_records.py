@@ -239,8 +239,9 @@ def test_nor_can_it_have_a_lost_frame_taken_back(behind):
     assert hub.unseal(frame) is None
 
 
+@pytest.mark.parametrize("pause", [0, 300], ids=["at once", "once it has run out"])
 def test_a_shunning_earned_under_an_old_key_does_not_outlast_a_start_under_the_new(
-    behind, monkeypatch
+    behind, monkeypatch, pause
 ):
     network, hub, (name, _) = behind
     handshakes = iter(range(3, 256))
@@ -248,6 +249,7 @@ def test_a_shunning_earned_under_an_old_key_does_not_outlast_a_start_under_the_n
         if accepted(network, hub, name, handshake := next(handshakes), 0, wire.NEEDS):
             hub.receive(wire.fragments(name, 1, handshake, 1, b"junk")[0].frame())
         network.run(5)
+    network.run(pause)
     epoch, key = network.authority.admission_key()
     monkeypatch.setattr(wire, "admission_key", lambda epoch=0: key)
     assert accepted(network, hub, name, 1, epoch, wire.NEEDS)
