@@ -143,6 +143,7 @@ static bool take_check(void)
     next_check += RADIO_DUTY_PERIOD;
     if (next_check < RADIO_DUTY_PERIOD) { /* every 64 s */
         cc2420_threshold_age();
+        train.awake = cc2420_shared.own_address[0]; /* nobody: awake_until is about to come round */
     }
     if (credit < MAX_CREDIT) {
         credit += CREDIT_PER_CHECK;
