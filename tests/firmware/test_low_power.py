@@ -153,7 +153,7 @@ def test_the_threshold_follows_the_noise():
 
 
 def test_frames_that_collisions_have_spoiled_do_not_raise_the_threshold(node):
-    """Short ones, weak enough to count as noise. Raised, it would shut out the edge of the range."""
+    """They are weak enough to count as noise. Raised, it would shut out the range's edge."""
     spoiled = plain_frame(0, to=2, size=21)[:-1] + b"\0"
     node.inject_train(spoiled, (47, 0), seconds=10)
     assert node.inject_train(plain_frame(1), (50, 0))
