@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from itertools import pairwise
 
 import pytest
 
@@ -133,7 +134,10 @@ def test_what_is_on_the_air(collected):
 
 
 def test_no_frame_keeps_a_radio_awake_as_a_handshake_would(collected):
-    assert {frame["pending"] for frame in air(collected[1], 2)} in ({"0"}, {"False"})
+    """One that follows another may keep it awake for a backlog, as under motekey."""
+    acks = air(collected[1], 2)
+    lone = [ack for last, ack in pairwise(acks) if float(ack["time"]) - float(last["time"]) > 2]
+    assert len(lone) > 5 and {ack["pending"] for ack in lone} in ({"0"}, {"False"})
 
 
 @pytest.mark.parametrize("security", BASELINES)
