@@ -57,6 +57,8 @@ bool mk_mod_add_modulus(const MK_ROM mk_modulus *m, uint8_t *x)
     return add_masked(m, x, 0, 0xff, 0) == 0;
 }
 
+#ifndef MK_OWN_MODULAR
+
 static void load(loaded_modulus *out, const MK_ROM mk_modulus *m)
 {
     out->width = m->width;
@@ -219,3 +221,5 @@ bool mk_divide_step(const MK_ROM mk_modulus *m, mk_division *division, uint8_t *
     memmove(quotient, division->g, m->size);
     return true;
 }
+
+#endif

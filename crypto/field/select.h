@@ -10,6 +10,7 @@
  *   MK_OWN_SYMMETRIC         and this one that of AES's block and SHA-256's compression
  *   MK_OWN_INTERPRETER       at least Ted127's field has an mk_field_interpreter
  *   MK_STACK_WIPE_SIZE
+ *   MK_OWN_MODULAR           leaves out the portable mk_mod_mul_add and division
  */
 #ifndef MK_FIELD_SELECT_H
 #define MK_FIELD_SELECT_H

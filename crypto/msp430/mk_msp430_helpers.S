@@ -173,7 +173,16 @@ function mk_msp430_shift_right
     jnz     3b
 4:  ret
 
-/* r12 modulo r13, by restoring division. After k rounds the rest is below 2^k, so it fits. */
+function mk_msp430_quotient
+    call    #mk_msp430_remainder
+    mov     r14, r12
+    inv     r12
+    ret
+
+/*
+ * r12 modulo r13, by restoring division. After k rounds the rest is below 2^k, so it fits. r14 ends
+ * as the quotient's complement.
+ */
 function mk_msp430_remainder
     mov     r12, r14
     clr     r12
@@ -182,6 +191,7 @@ function mk_msp430_remainder
     rlc     r12
     sub     r13, r12
     subc    r11, r11
+    sub     r11, r14
     and     r13, r11
     add     r11, r12
     dec     r15

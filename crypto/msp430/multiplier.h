@@ -11,7 +11,9 @@
 #error "MK_CONF_MSP430_MPY is the address of the multiplier's MPY register, such as 0x130 or 0x4c0"
 #endif
     .set MPY,    MK_CONF_MSP430_MPY
+    .set MPYS,   MPY + 2
     .set MAC,    MPY + 4
+    .set MACS,   MPY + 6
     .set OP2,    MPY + 8
     .set RESLO,  MPY + 10
     .set RESHI,  MPY + 12

@@ -14,8 +14,19 @@
 #if defined(__MSP430__) && defined(MK_CONF_MSP430_MPY) && !defined(MK_CONF_PORTABLE)
 #define MK_MSP430_KERNELS 1
 #define MK_OWN_TED127_FIELD
+#define MK_OWN_MODULAR
 #else
 #define MK_MSP430_KERNELS 0
+#endif
+
+/* Unrolled kernels for P-256, which the small build does without. */
+#if MK_MSP430_KERNELS && !defined(MK_CONF_SMALL)
+#define MK_MSP430_P256 1
+#define MK_OWN_INTERPRETER
+#define MK_OWN_P256_INTERPRETER
+#define MK_OWN_TED127_INTERPRETER
+#else
+#define MK_MSP430_P256 0
 #endif
 
 #endif

@@ -1,11 +1,15 @@
 /* C that makes the compiler call each of the library's helpers, and C for the machine's tests. */
 #include <stdint.h>
 
+#include "crypto/ec/curve.h"
 #include "crypto/field/ted127.h"
+
+mk_field_function mk_p256_mul, mk_p256_sqr;
 
 void multiply(uint64_t *out, const uint64_t in[2]);
 uint32_t shift_left(uint32_t value, uint16_t count);
 uint32_t shift_right(uint32_t value, uint16_t count);
+uint16_t quotient_of(uint16_t a, uint16_t b);
 uint16_t remainder_of(uint16_t a, uint16_t b);
 uint32_t weigh(uint16_t a, uint16_t b, uint16_t c, uint32_t d, uint16_t e);
 void use_stack(void);
@@ -29,6 +33,11 @@ uint32_t shift_left(uint32_t value, uint16_t count)
 uint32_t shift_right(uint32_t value, uint16_t count)
 {
     return value >> count;
+}
+
+uint16_t quotient_of(uint16_t a, uint16_t b)
+{
+    return a / b;
 }
 
 uint16_t remainder_of(uint16_t a, uint16_t b)
@@ -66,6 +75,9 @@ void square_often(uint8_t *x)
 {
     for (int i = 0; i < 20; i++) {
         mk_ted127_sqr(x, x, x);
+        mk_p256_sqr(x, x, x);
+        mk_p256_mul(x, x, x);
+        mk_mod_mul_add(&mk_curve_p256.data->order, x, mk_curve_p256.data->b, x, NULL);
     }
 }
 

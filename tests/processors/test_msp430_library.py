@@ -18,7 +18,8 @@ from support.ted127 import TED127
 
 SHIMS = [Path(__file__).with_name("msp430_shims.c")]
 KERNELS = [f"mk_ted127_{name}" for name in ("mul", "sqr", "add", "sub", "base_mul")]
-KEEP = [*KERNELS, "multiply", "shift_left", "shift_right", "remainder_of", "mk_p256_mul"]
+KERNELS += [f"mk_p256_{name}" for name in ("mul", "sqr", "add", "sub", "half")]
+KEEP = [*KERNELS, "multiply", "shift_left", "shift_right", "quotient_of", "remainder_of"]
 KEEP += ["square_often", "square_under_interrupts"]
 NO_MULTIPLIER = ("MK_CONF_MSP430_NO_MPY",)
 BUILDS = [
@@ -66,17 +67,18 @@ def test_shifts(machine):
         assert right.value == value >> count
 
 
-def test_remainders_are_right_and_take_one_path(machine):
+@pytest.mark.parametrize(("name", "part"), [("quotient_of", 0), ("remainder_of", 1)])
+def test_divisions_are_right_and_take_one_path(machine, name, part):
     paths = set()
     for a in (0, 1, 12345, 0x8000, 0xFFFE, 0xFFFF):
         for b in (1, 3, 256, 0x7FFF, 0x8001, 0xFFFF):
-            call = machine.call("remainder_of", a, b)
+            call = machine.call(name, a, b)
             paths.add(call.path)
-            assert call.value % 2**16 == a % b
+            assert call.value % 2**16 == divmod(a, b)[part]
     assert len(paths) == 1
 
 
-@pytest.mark.parametrize("name", [*KERNELS, "mk_p256_mul"])
+@pytest.mark.parametrize("name", KERNELS)
 @pytest.mark.parametrize("interrupts", [False, True])
 def test_a_kernel_keeps_registers_and_interrupts_and_clears_the_multiplier(
     machine, name, interrupts
@@ -97,7 +99,7 @@ def test_an_interrupt_handler_may_use_the_multiplier(machine):
     machine.write(RAM.stop - 2, struct.pack("<H", machine.symbol("__idle")))
     registers = [machine.symbol("square_under_interrupts"), RAM.stop - 2, 8, *[0] * 9, x, 0, 0, 0]
     machine.simulator.command("simio add timer timer")
-    end, _ = machine.simulator.run(State(registers, machine.read(RAM.start, len(RAM))), 100_000)
+    end, _ = machine.simulator.run(State(registers, machine.read(RAM.start, len(RAM))), 1_500_000)
     assert end.registers[0] == machine.symbol("__idle")
     assert end.registers[12] >= 40  # interrupts: one at least for each product
     assert end.ram[x - RAM.start :][:32] == quiet != start
@@ -109,7 +111,7 @@ def test_the_multiplier_may_lie_elsewhere(machine):
     moved = msp430.Machine(msp430.link(SHIMS, KEEP, ["MK_CONF_MSP430_MPY=0x4c0"]))
     here, there = (memoryview(m.image.flash).cast("H") for m in (machine, moved))
     changes = {(a, b) for a, b in zip(here, there, strict=True) if a != b}
-    assert changes == {(0x130 + offset, 0x4C0 + offset) for offset in (0, 4, 8, 10, 12, 14)}
+    assert changes == {(0x130 + offset, 0x4C0 + offset) for offset in range(0, 16, 2)}
 
 
 @pytest.mark.long

@@ -86,6 +86,7 @@ typedef struct {
 typedef struct {
     uint8_t memory[0x10000];
     uint64_t cycles_at[0x8000]; /* by the instruction's address in words, over all calls */
+    uint8_t carries_at[0x8000]; /* likewise: bit 0 if it met a clear carry, bit 1 if a set one */
     measures run;
     uint16_t r[16];
     uint16_t multiplier_base, multiplier[MULTIPLIER_WORDS], mode;
@@ -322,6 +323,9 @@ ending replay(core *c, uint16_t stop, uint16_t floor, uint64_t limit)
 
         if (run->pc < FLASH || c->r[SR] & CPUOFF || (word < 0x2000 && word >> 10 != 4)) {
             return CRASHED;
+        }
+        if (word >> 12 == ADDC || word >> 12 == SUBC || word >> 7 == (0x20 | RRC)) {
+            c->carries_at[run->pc / 2] |= 1 << (c->r[SR] & C);
         }
         unsigned cycles = word >= 0x4000   ? two_operands(c, word)
                           : word >= 0x2000 ? jump(c, word)

@@ -4,6 +4,7 @@ from codegen.curves.group import Curve
 from codegen.curves.p192 import P192
 from codegen.curves.p256 import P256
 from codegen.curves.secp160r1 import SECP160R1
+from codegen.msp430 import modular, p256
 
 _ROW = """
 /* r12 is the total, r13 the number, r14 the factor and then the carry, and r15 the count. */
@@ -101,8 +102,10 @@ def files() -> dict[str, str]:
         first=_ROW_WORD.format(carry="r14", high="r11"),
         second=_ROW_WORD.format(carry="r11", high="r14"),
     )
-    fields = "\n".join(map(_field, (P256, P192, SECP160R1)))
+    fields = f"#if !MK_MSP430_P256\n{_field(P256)}#endif\n\n{_field(P192)}\n{_field(SECP160R1)}"
     return {
+        "mk_p256_msp430.S": p256.text(),
+        "mk_modular_msp430.S": modular.text(),
         "mk_msp430_loops.S": '#include "crypto/field/select.h"\n\n#if MK_MSP430_KERNELS\n'
         f'#include "crypto/msp430/multiplier.h"\n{row}{_LOOK_UP}#endif\n',
         "mk_msp430_primes.c": '#include "crypto/field/field.h"\n\n#if MK_MSP430_FIELDS\n'

@@ -51,6 +51,7 @@ class _Core(ctypes.Structure):
     _fields_ = (
         ("memory", ctypes.c_uint8 * 0x10000),
         ("cycles_at", ctypes.c_uint64 * 0x8000),
+        ("carries_at", ctypes.c_uint8 * 0x8000),
         ("run", _Measures),
         ("r", ctypes.c_uint16 * 16),
         ("multiplier_base", ctypes.c_uint16),
@@ -107,6 +108,10 @@ class Machine(machine.Machine):
                 totals[self.image.function_at(2 * word)] += cycles
         ctypes.memset(self._core.cycles_at, 0, ctypes.sizeof(self._core.cycles_at))
         return totals
+
+    def one_sided_carries(self) -> list[int]:
+        """The addresses of the instructions that have read the carry, and always found the same."""
+        return [2 * word for word, met in enumerate(bytes(self._core.carries_at)) if met in (1, 2)]
 
     def _call(self, name: str, values: Sequence[bytes], bits: int, limit: int) -> Call:
         # Four words go in r12 to r15, and the rest on the stack, above the return address.
