@@ -18,8 +18,17 @@ const MK_ROM uint32_t mk_sha256_constants[64] = {
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
 };
 
-/* The AVR's assembly is from tools/codegen/avr/sha256.py. */
-#ifndef MK_OWN_SYMMETRIC
+/* The assembly is from sha256.py in tools/codegen/avr and tools/codegen/msp430. */
+#if MK_MSP430_KERNELS
+
+void mk_msp430_sha256_compress(uint32_t state[8], uint32_t block[16]);
+
+void mk_sha256_compress(mk_sha256_context *hash)
+{
+    mk_msp430_sha256_compress(hash->state, hash->block.words);
+}
+
+#elif !defined(MK_OWN_SYMMETRIC)
 
 /* A small processor rotates by whole bytes for nothing and by one bit cheaply, but loops over
  * any other distance. So each rotation below is whole bytes and a few single bits. */

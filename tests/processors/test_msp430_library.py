@@ -130,3 +130,16 @@ def test_ted127_without_a_multiplier():
         assert (call.value, call.longest_masked, out) == (0, 0, TED127.public_key(key))
         paths.add(call.path)
     assert len(paths) == 1
+
+
+def test_sha256_s_compression_leaves_no_secret_on_the_stack():
+    machine, rng, seen = (
+        targets.load("msp430", keep=["mk_sha256_compress"]),
+        random.Random(9),
+        set(),
+    )
+    for _ in range(3):
+        call = machine.call("mk_sha256_compress", bytearray(rng.randbytes(100)))
+        frame = machine.read(RAM.stop - call.stack, call.stack)
+        seen.add((call.path, frame))
+    assert len(seen) == 1

@@ -8,6 +8,7 @@ import pytest
 
 from codegen.curves import constants
 from support import targets
+from support.builds import SMALL
 from support.mbedtls import P192, P256, SECP160R1
 from support.ted127 import TED127
 
@@ -16,8 +17,15 @@ MODULI = [P256.n, P256.p, P192.n, SECP160R1.n, SECP160R1.p, TED127.n]  # of 32, 
 KEEP = ["mk_mod_mul_add", "divide", "modulus", "mk_msp430_divsteps", "mk_msp430_combine"]
 
 
-@pytest.fixture(scope="module")
-def machine(tmp_path_factory):
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param((), id="default"),
+        pytest.param([SMALL], id="small", marks=pytest.mark.long),
+    ],
+)
+def machine(request, tmp_path_factory):
+    """The small build is compiled with other flags, which might bring a branch."""
     source = tmp_path_factory.mktemp("modular") / "moduli.c"
     source.write_text(f"""#include "crypto/field/modular.h"
         static const mk_modulus moduli[] = {{{", ".join(map(constants.modulus, MODULI))}}};
@@ -31,7 +39,7 @@ def machine(tmp_path_factory):
             while (!mk_divide_step(m, &division, out)) {{}}
         }}
         """)
-    return targets.load("msp430", [source], KEEP)
+    return targets.load("msp430", [source], KEEP, request.param)
 
 
 def limbs(number):

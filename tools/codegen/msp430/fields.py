@@ -4,7 +4,7 @@ from codegen.curves.group import Curve
 from codegen.curves.p192 import P192
 from codegen.curves.p256 import P256
 from codegen.curves.secp160r1 import SECP160R1
-from codegen.msp430 import modular, p256
+from codegen.msp430 import modular, p256, sha256
 
 _ROW = """
 /* r12 is the total, r13 the number, r14 the factor and then the carry, and r15 the count. */
@@ -45,8 +45,8 @@ function mk_msp430_look_up_eight
     .endr
     sub     #16, r14
     push    r14
-    /* The index counts down, and the mask is all ones where it borrows. */
-1:  sub     #0x100, r15
+    /* Both count down, and the mask is all ones where the index borrows. */
+1:  sub     #0x101, r15
     subc    r14, r14
     .irp register, r4, r5, r6, r7, r8, r9, r10, r11
     mov     @r13+, r12
@@ -54,7 +54,6 @@ function mk_msp430_look_up_eight
     bis     r12, \\register
     .endr
     add     @r1, r13
-    dec     r15
     tst.b   r15
     jnz     1b
     pop     r14
@@ -106,6 +105,7 @@ def files() -> dict[str, str]:
     return {
         "mk_p256_msp430.S": p256.text(),
         "mk_modular_msp430.S": modular.text(),
+        "mk_sha256_msp430.S": sha256.text(),
         "mk_msp430_loops.S": '#include "crypto/field/select.h"\n\n#if MK_MSP430_KERNELS\n'
         f'#include "crypto/msp430/multiplier.h"\n{row}{_LOOK_UP}#endif\n',
         "mk_msp430_primes.c": '#include "crypto/field/field.h"\n\n#if MK_MSP430_FIELDS\n'
