@@ -9,7 +9,7 @@ EXTRA_CFLAGS :=
 #   CC_, AR_, CFLAGS_   the compiler, the archiver and the flags
 #   COMPACT_            optional: more flags, for code whose size matters more than its speed
 #   EXTRA_SOURCES_      optional: assembly that only its library holds
-PROCESSORS := micaz msp430 cortex-m4 host
+PROCESSORS := micaz msp430 cortex-m3 cortex-m4 host
 include $(PROCESSORS:%=make/processors/%.mk)
 
 ifndef CC_$(TARGET)

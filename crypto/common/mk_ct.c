@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+#include "crypto/field/select.h"
+
+#if MK_CORTEX_M
+#include "crypto/cortex_m/unaligned.h"
+#endif
+
 uint8_t mk_ct_is_zero(const void *bytes, size_t len)
 {
     const uint8_t *p = bytes;
@@ -28,6 +34,13 @@ void mk_ct_copy(void *out, const void *in, size_t len, uint8_t mask)
     const uint8_t *q = in;
 
     mask = mk_ct_opaque(mask);
+#if MK_CORTEX_M
+    for (uint32_t wide = mask * 0x01010101u; len >= 16; len -= 16) {
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++, p += 4, q += 4)
+            mk_put_word(p, mk_word_at(p) ^ (wide & (mk_word_at(p) ^ mk_word_at(q))));
+    }
+#endif
     for (; len; len--, p++)
         *p ^= mask & (*p ^ *q++);
 }

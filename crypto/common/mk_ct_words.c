@@ -33,6 +33,14 @@ static void look_up_eight(word *out, const word *in, size_t stride, word count, 
 {
     mk_msp430_look_up_eight(out, in, stride * sizeof(word), index << 8 | count);
 }
+#elif MK_CORTEX_M_KERNELS
+void mk_cortex_m_look_up_eight(word *out, const word *in, size_t stride_bytes,
+                               word index_and_count);
+
+static void look_up_eight(word *out, const word *in, size_t stride, word count, word index)
+{
+    mk_cortex_m_look_up_eight(out, in, stride * sizeof(word), index << 16 | count);
+}
 #else
 static void look_up_eight(word *out, const word *in, size_t stride, word count, word index)
 {

@@ -84,9 +84,7 @@ void mk_ec_table_select(mk_ec_context *context, uint8_t index, uint8_t negate)
 #if MK_SECRET_ADDRESSES
     memcpy(work->reg + U, work->table + index, ENTRY_SIZE);
 #else
-    for (uint8_t i = 0; i < MK_WINDOW_POINTS; i++) {
-        mk_ct_copy(work->reg + U, work->table + i, ENTRY_SIZE, mk_ct_zero_mask(i ^ index));
-    }
+    mk_ct_lookup(work->reg + U, work->table, ENTRY_SIZE, ENTRY_SIZE, MK_WINDOW_POINTS, index);
 #endif
     mk_ec_negate_v_if(context, negate);
 }

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "crypto/field/select.h"
+
 #define MK_DIGIT_SIZE 3
 
 /* total += a w, modulo 256^len, so both may be signed. `len` is a positive multiple of 4. */
@@ -11,11 +13,21 @@ void mk_bignum_mul_add(uint8_t *total, const uint8_t *a, int32_t w, uint8_t len)
 
 #define MK_PAIR_DISTANCE 36
 
+#if MK_CORTEX_M_KERNELS
+/*
+ * (a, b) = matrix times (a, b), over 2^24, where b lies MK_PAIR_DISTANCE bytes after a. Unless `m`
+ * is null, each sum first gets the multiple of m, below 2^24 m, that zeroes its low digit. The
+ * numbers and the sums are signed, and fill that distance.
+ */
+void mk_bignum_transform(uint8_t *pair, const int32_t matrix[4], const uint8_t *m,
+                         uint32_t negated_inverse);
+#else
 /*
  * out = row[0] a + row[1] b, modulo 256^len, where b lies MK_PAIR_DISTANCE bytes after a. `row` is
  * one of a matrix from mk_bignum_divsteps, and `len` a positive multiple of 4.
  */
 void mk_bignum_combine(uint8_t *out, const uint8_t *a, const int32_t row[2], uint8_t len);
+#endif
 
 /*
  * Works out 24 of Bernstein and Yang's divsteps from the low digits of f, which is odd, and g.

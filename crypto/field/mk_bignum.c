@@ -5,7 +5,7 @@
 #include "crypto/common/ct.h"
 #include "crypto/field/select.h"
 
-#if !MK_AVR_KERNELS || MK_SMALL
+#if (!MK_AVR_KERNELS || MK_SMALL) && !MK_CORTEX_M_KERNELS
 void mk_bignum_combine(uint8_t *out, const uint8_t *a, const int32_t row[2], uint8_t len)
 {
     memset(out, 0, len);
@@ -14,7 +14,7 @@ void mk_bignum_combine(uint8_t *out, const uint8_t *a, const int32_t row[2], uin
 }
 #endif
 
-#if !MK_AVR_KERNELS
+#if !MK_AVR_KERNELS && !MK_CORTEX_M
 
 /* For a negative w, a w = (~a)|w| + |w|. The sum stays below 2^40. */
 void mk_bignum_mul_add(uint8_t *total, const uint8_t *a, int32_t w, uint8_t len)
@@ -70,6 +70,10 @@ uint16_t mk_bignum_divsteps(int32_t matrix[4], const uint8_t *f, const uint8_t *
     }
     return delta;
 }
+
+#endif
+
+#if !MK_AVR_KERNELS
 
 void mk_wipe_stack(void)
 {

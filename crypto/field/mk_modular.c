@@ -173,6 +173,10 @@ _Static_assert(MK_WIDE_SIZE == MK_PAIR_DISTANCE, "g follows f, and e follows d")
 static void transform(const loaded_modulus *m, const int32_t matrix[4], uint8_t *pair,
                       uint8_t width)
 {
+#if MK_CORTEX_M_KERNELS
+    (void)width; /* it always takes them whole */
+    mk_bignum_transform(pair, matrix, m ? m->value : NULL, m ? m->negated_inverse : 0);
+#else
     uint8_t rows[2][MK_WIDE_SIZE];
 
     for (uint8_t i = 0; i < 2; i++, matrix += 2) {
@@ -183,6 +187,7 @@ static void transform(const loaded_modulus *m, const int32_t matrix[4], uint8_t 
     }
     drop_digit(pair, rows[0], width);
     drop_digit(pair + MK_WIDE_SIZE, rows[1], width);
+#endif
 }
 
 /*

@@ -5,7 +5,7 @@
 #include "crypto/field/field.h"
 #include "crypto/field/select.h"
 
-#ifndef MK_OWN_STANDARD_FIELDS
+#if !defined(MK_OWN_STANDARD_FIELDS) && !defined(MK_OWN_P256_FIELD)
 
 #define WORDS 8
 #include "crypto/field/words.h"

@@ -19,7 +19,7 @@ mk_field_function mk_secp160r1_mul, mk_secp160r1_sqr, mk_secp160r1_add, mk_secp1
  */
 static void fold(int64_t sum[WORDS], int64_t carry)
 {
-    sum[0] += carry + (carry & 1) * ((int64_t)1 << 31);
+    sum[0] += carry + ((carry & 1) << 31);
     sum[1] += carry >> 1;
 }
 
@@ -36,7 +36,7 @@ void mk_secp160r1_mul(uint8_t *out, const uint8_t *a, const uint8_t *b)
         uint64_t carry = 0;
 
         for (int j = 0; j < WORDS; j++) {
-            carry += (uint64_t)x[i] * y[j] + product[i + j];
+            carry += mk_long_product(x[i], y[j]) + product[i + j];
             product[i + j] = (uint32_t)carry;
             carry >>= 32;
         }

@@ -7,8 +7,12 @@
  *   MK_OWN_STANDARD_FIELDS   these three leave out the portable C of P-256's, P-192's and
  *   MK_OWN_OPF_FIELD         secp160r1's fields, of the OPF, and of Ted127's field
  *   MK_OWN_TED127_FIELD
+ *   MK_OWN_P256_FIELD        this one that of P-256's alone
  *   MK_OWN_SYMMETRIC         and this one that of AES's block and SHA-256's compression
- *   MK_OWN_INTERPRETER       at least Ted127's field has an mk_field_interpreter
+ *   MK_OWN_INTERPRETER       some field has an mk_field_interpreter: on the AVR all, and
+ *   MK_OWN_P256_INTERPRETER  elsewhere those that are named like these two
+ *   MK_OWN_TED127_INTERPRETER
+ *   MK_NO_LONG_MULTIPLY      a product of more than 32 bits takes a time that tells of its factors
  *   MK_STACK_WIPE_SIZE
  *   MK_OWN_MODULAR           leaves out the portable mk_mod_mul_add and division
  */
@@ -18,7 +22,7 @@
 #include <motekey/options.h>
 
 #include "crypto/avr/processor.h"
-#include "crypto/cortex_m4/processor.h"
+#include "crypto/cortex_m/processor.h"
 #include "crypto/msp430/processor.h"
 
 /* The OPF field multiplies on the unit that crypto/rtl/asip has in its ISE mode. No chip has it. */

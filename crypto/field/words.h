@@ -6,6 +6,7 @@
 #define MK_FIELD_WORDS_H
 
 #include "crypto/common/ct.h"
+#include "crypto/field/long_product.h"
 
 #define HALF (WORDS / 2)
 
@@ -53,7 +54,7 @@ static void multiply_halves(uint32_t out[WORDS], const uint32_t *a, const uint32
         uint64_t carry = 0;
 
         for (int j = 0; j < HALF; j++) {
-            carry += (uint64_t)a[i] * b[j] + out[i + j];
+            carry += mk_long_product(a[i], b[j]) + out[i + j];
             out[i + j] = (uint32_t)carry;
             carry >>= 32;
         }
@@ -96,7 +97,7 @@ static void karatsuba(int64_t sum[WORDS], uint32_t l[WORDS], uint32_t h[WORDS], 
     multiply_halves(m, x, y);
 
     for (int i = 0; i < WORDS; i++) {
-        int j = i % HALF;
+        int j = i < HALF ? i : i - HALF;
 
         sum[i] = (int64_t)l[j] + l[HALF + j] + h[j] + h[HALF + j];
         sum[i] += (m[i] ^ (add_m - 1)) + (1 - add_m);
@@ -113,7 +114,7 @@ static void add_signed(uint8_t *out, const uint8_t *a, const uint8_t *b, int sig
     load(x, a);
     load(y, b);
     for (int i = 0; i < WORDS; i++) {
-        sum[i] = x[i] + sign * (int64_t)y[i];
+        sum[i] = sign < 0 ? (int64_t)x[i] - y[i] : (int64_t)x[i] + y[i];
     }
     store(out, sum);
 }

@@ -14,8 +14,12 @@ WRITERS = (
     "curves.ted127",
     "avr.ted127",
     "msp430.ted127",
-    "cortex_m4.ted127",
+    "cortex_m.ted127_m4",
     "curves.weierstrass",
+    "cortex_m.p256",
+    "cortex_m.lookup",
+    "cortex_m.division",
+    "cortex_m.ted127_m3",
 )
 
 

@@ -15,6 +15,8 @@
 
 /* MK_CONF_ISE: the OPF field multiplies on the unit of crypto/rtl/asip, which no chip has. */
 
+/* MK_CONF_CORTEX_M3_ASSEMBLY: a Cortex-M3 uses the generated assembly. Our makefiles set it. */
+
 /* MK_CONF_CORTEX_M4_ASSEMBLY: a Cortex-M4 uses the generated assembly. Our makefiles set it. */
 
 /* MK_CONF_MSP430_NO_MPY: the MSP430 has no hardware multiplier. */

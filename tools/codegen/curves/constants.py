@@ -89,7 +89,7 @@ def definition(curve: Group, declarations: str, members: str) -> str:
         names = "".join(f"#define mk_{field}_{op} mk_{field}_compact_{op}\n" for op in _OPERATIONS)
         compact = f"#if MK_COMPACT_KERNELS\n{names}#endif\n"
     if field in _INTERPRETED:
-        where = "" if field == "ted127" else " && MK_AVR_KERNELS"
+        where = f" && (MK_AVR_KERNELS || defined(MK_OWN_{field.upper()}_INTERPRETER))"
         interpreter = (
             f"#if MK_FIELD_INTERPRETERS{where}\n    .field.run = mk_{field}_run,\n#endif\n"
         )

@@ -12,7 +12,7 @@ from typing import Protocol, cast
 from motekey.targets.machine import Link, Machine
 
 FOLDER = Path(__file__).parent
-PROCESSORS = ("avr", "msp430", "cortex_m4")
+PROCESSORS = ("avr", "msp430", "cortex_m4", "cortex_m3")
 
 
 class Processor(Protocol):

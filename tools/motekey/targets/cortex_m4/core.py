@@ -1,9 +1,10 @@
 """Calls C functions on unicorn's Cortex-M4, as the AAPCS has them called."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 import unicorn
 from unicorn import arm_const
@@ -31,20 +32,22 @@ class Call(machine.Call):
 class Machine(machine.Machine):
     processor = "Cortex-M4"
     pointer_size = 4
+    model: ClassVar[str] = "UC_CPU_ARM_CORTEX_M4"
+    slower: ClassVar[Mapping[str, int]] = {}  # the cycles of what takes longer than on the M4
 
     def __init__(self, path: Path) -> None:
         self.image = Image(path)
         super().__init__(DATA[len(self.image.variables) :])
         # UC_MODE_MCLASS would choose a Cortex-M33, whatever the model.
         self._engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
-        self._engine.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M4)
+        self._engine.ctl_set_cpu_model(getattr(arm_const, self.model))
         readable = unicorn.UC_PROT_READ
         self._engine.mem_map(FLASH.start, len(FLASH), readable | unicorn.UC_PROT_EXEC)
         self._engine.mem_map(STACK.start, len(STACK) + len(DATA), readable | unicorn.UC_PROT_WRITE)
         self.write(FLASH.start, self.image.code)
         self.write(DATA.start, self.image.variables)
         self._at_reset = self._engine.context_save()
-        self._meter = Meter(self._engine, self.image)
+        self._meter = Meter(self._engine, self.image, self.slower)
 
     def symbol(self, name: str) -> int:
         if name not in self.image.symbols:

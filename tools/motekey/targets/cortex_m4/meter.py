@@ -2,6 +2,7 @@
 
 import ctypes
 from collections import Counter
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -49,8 +50,9 @@ def _hooks() -> ctypes.CDLL:
 class Meter:
     """After a run, `state` has its cycles, path, addresses and lowest byte of stack."""
 
-    def __init__(self, engine: Any, image: Image) -> None:
+    def __init__(self, engine: Any, image: Image, slower: Mapping[str, int]) -> None:
         self._image = image
+        self._slower = slower
         self._blocks = (_Block * (len(FLASH) // 2))()
         self._starts: set[int] = set()
         self._ends_at: dict[int, timing.Instruction] = {}
@@ -85,7 +87,8 @@ class Meter:
         try:
             if not size or offset + size > len(self._image.code):
                 raise MotekeyError("the code ends before it")
-            block = timing.decode(bytes(self._image.code[offset : offset + size]), address)
+            code = bytes(self._image.code[offset : offset + size])
+            block = timing.decode(code, address, self._slower)
         except MotekeyError as error:
             self._refusal = str(error)
             return 0

@@ -1,11 +1,11 @@
 """Estimates cycles from section 3.3 of ARM's Cortex-M4 Technical Reference Manual (DDI 0439D).
 
 Memory has no wait states. Where the manual gives a range or says "might", this takes the slower
-case. docs/reference/processors.md lists the rules; meter.c adds the cost of unaligned accesses.
+case. docs/reference/cortex-m.md lists the rules; meter.c adds the cost of unaligned accesses.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
@@ -59,17 +59,17 @@ class Instruction:
     always_jumps: bool
 
 
-def decode(code: bytes, address: int) -> list[Instruction]:
-    """Refuses an instruction that the table lacks."""
+def decode(code: bytes, address: int, slower: Mapping[str, int]) -> list[Instruction]:
+    """Refuses an instruction that the table lacks. `slower` overrides the table's cycles."""
     decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS)
     decoder.detail = True
     found = list(decoder.disasm(code, address))
     if (size := sum(each.size for each in found)) != len(code):
         raise MotekeyError(f"the bytes at {address + size:#x} are no instruction")
-    return [_describe(each) for each in found]
+    return [_describe(each, slower) for each in found]
 
 
-def _describe(found: Any) -> Instruction:
+def _describe(found: Any, slower: Mapping[str, int]) -> Instruction:
     name = found.insn_name()
     if name == "hint" and found.mnemonic.startswith("nop"):
         name = "nop"
@@ -88,7 +88,7 @@ def _describe(found: Any) -> Instruction:
     elif kind is Kind.STORE:
         cycles = 1 if len(address_from) == 1 and not found.writeback else 2
     else:
-        cycles = _CYCLES[kind]
+        cycles = slower.get(name, _CYCLES[kind])
     pipelines = (
         kind in (Kind.LOAD, Kind.STORE)
         and not found.writeback

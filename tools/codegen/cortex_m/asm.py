@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 REGISTERS = [*(f"r{number}" for number in range(13)), "lr"]
 CALL_SAVED = REGISTERS[4:12]
-# These have no short form here, nor has SBCS with a constant, and clang refuses their ".w".
-_ALWAYS_WIDE = ("movw", "mul", "rrx", "umaal", "umull")
+# These have no short form here, nor have ADC and SBC with a constant, and clang refuses their ".w".
+_ALWAYS_WIDE = ("mla", "movw", "mul", "rrx", "rrxs", "sbfx", "ubfx", "umaal", "umlal", "umull")
+_RESULTS = {"cmn": 0, "cmp": 0, "umaal": 2, "umlal": 2, "umull": 2}  # any other has one
 
 
 class Word:
@@ -18,29 +19,43 @@ class Word:
 
 
 Operand = Word | int | str
+Number = Sequence[Word]  # least significant first
 
 
 @dataclass(frozen=True)
-class _Line:
+class Line:
     template: str  # with {} for each operand
     operands: Sequence[Operand]
+    results: int = 0  # how many of the first operands it writes
+
+    @property
+    def words(self) -> list[Word]:
+        return list(dict.fromkeys(each for each in self.operands if isinstance(each, Word)))
+
+
+def transfer(name: str, word: Word, base: Word | str, offset: int) -> Line:
+    """A load or a store."""
+    return Line(name + ".w {}, [{}, {}]", (word, base, offset), int(name.startswith("ldr")))
 
 
 class Code:
-    """`arguments` arrive in r0, r1 and r2. `frame` counts the bytes that it needs at sp."""
+    """`arguments` arrive from r0 on. `frame` counts the bytes that it needs at sp."""
 
-    def __init__(self) -> None:
-        self.arguments = [Word(), Word(), Word()]
+    def __init__(self, arguments: int = 3) -> None:
+        self.arguments = [Word() for _ in range(arguments)]
         self.frame = 0
-        self._lines: list[_Line] = []
+        self.lines: list[Line] = []
 
     def note(self, text: str) -> None:
-        self._lines.append(_Line(f"/* {text} */", ()))
+        self.lines.append(Line(f"/* {text} */", ()))
 
     def do(self, name: str, *operands: Operand) -> None:
-        wide = name in _ALWAYS_WIDE or (name == "sbcs" and isinstance(operands[-1], int))
+        wide = name in _ALWAYS_WIDE or (
+            name[:3] in ("adc", "sbc") and isinstance(operands[-1], int)
+        )
         places = ", ".join(["{}"] * len(operands))
-        self._lines.append(_Line(f"{name}{'' if wide else '.w'} {places}", operands))
+        template = f"{name}{'' if wide else '.w'} {places}"
+        self.lines.append(Line(template, operands, _RESULTS.get(name, 1)))
 
     def new(self, name: str, *sources: Operand) -> Word:
         result = Word()
@@ -50,6 +65,19 @@ class Code:
     def constant(self, value: int) -> Word:
         """From -256 to 65535."""
         return self.new("mvn", ~value) if value < 0 else self.new("movw", value)
+
+    def chain(self, first: str, x: Sequence[Word], y: Sequence[Operand]) -> list[Word]:
+        """x + y or x - y, word by word. `first` is ADDS or SUBS, or ADCS or SBCS to go on."""
+        names = [first, *["adcs" if first.startswith("ad") else "sbcs"] * (len(x) - 1)]
+        return [self.new(name, a, b) for name, a, b in zip(names, x, y, strict=True)]
+
+    def carry(self) -> Word:
+        """The flag, as 0 or 1."""
+        return self.new("adc", self.constant(0), 0)
+
+    def load_half(self, offset: int, base: Word | str = "sp") -> Word:
+        self.lines.append(transfer("ldrh", half := Word(), base, offset))
+        return half
 
     def load(self, base: Word | str, offset: int, count: int) -> list[Word]:
         words = [Word() for _ in range(count)]
@@ -61,7 +89,7 @@ class Code:
 
     def _transfer(self, name: str, words: Sequence[Word], base: Word | str, offset: int) -> None:
         for i, word in enumerate(words):
-            self._lines.append(_Line(name + ".w {}, [{}, {}]", (word, base, offset + 4 * i)))
+            self.lines.append(transfer(name, word, base, offset + 4 * i))
 
     def park(self, words: Sequence[Word]) -> int:
         """Copies words to the frame, and returns their offset."""
@@ -75,10 +103,10 @@ class Code:
 
     def assemble(self) -> tuple[list[str], list[str]]:
         """The lines, and the registers that they use."""
-        last = {operand: i for i, line in enumerate(self._lines) for operand in line.operands}
+        last = {operand: i for i, line in enumerate(self.lines) for operand in line.operands}
         place = {word: REGISTERS[i] for i, word in enumerate(self.arguments) if word in last}
         text = []
-        for i, line in enumerate(self._lines):
+        for i, line in enumerate(self.lines):
             # A result may take the register of a source that ends here.
             busy = {register for word, register in place.items() if last[word] > i}
             for word in line.operands:
@@ -98,9 +126,9 @@ def _spell(operand: Operand, place: dict[Word, str]) -> str:
     return f"#{operand}" if isinstance(operand, int) else operand
 
 
-def function(name: str, lines: Sequence[str]) -> str:
-    """In a section of its own, which the linker can drop."""
-    head = [f'.section .text.{name},"ax",%progbits', ".balign 4", f".global {name}"]
+def function(name: str, lines: Sequence[str], section: str = "") -> str:
+    """In a section that the linker can drop: its own, unless it shares one."""
+    head = [f'.section .text.{section or name},"ax",%progbits', ".balign 4", f".global {name}"]
     body = [*head, f".type {name}, %function", f"{name}:", *lines, f".size {name}, . - {name}"]
     return "".join(f"{line}\n" if line.endswith(":") else f"    {line}\n" for line in body)
 
@@ -111,3 +139,10 @@ def framed(lines: Sequence[str], used: Sequence[str], frame: int) -> list[str]:
     if frame:
         lines = [f"sub.w sp, sp, #{frame}", *lines, f"add.w sp, sp, #{frame}"]
     return [f"push.w {{{saved}lr}}", *lines, f"pop.w {{{saved}pc}}"]
+
+
+def source_file(module: str, switch: str, *functions: str) -> str:
+    """It is empty unless the switch, from crypto/field/select.h, is on."""
+    head = f"/* Generated by tools/codegen/cortex_m/{module}.py. */"
+    guard = f'#include "crypto/field/select.h"\n\n#if {switch}'
+    return "\n".join([head, guard, "    .syntax unified\n    .thumb\n", *functions, "#endif\n"])

@@ -1,0 +1,1 @@
+"""Assembly for the Cortex-M3 and the Cortex-M4."""

@@ -1,1 +1,0 @@
-"""Assembly for the Cortex-M4."""
