@@ -25,7 +25,7 @@ MK_ONE_COPY static void to_limbs(number out, const uint8_t *x, uint16_t size, ui
     const uint8_t *end = x + size;
     uint32_t held = 0; /* has `shift` bits */
 
-    for (const mk_limb *last = out + MK_MAX_LIMBS; out != last; shift -= MK_LIMB_BITS) {
+    for (uint16_t left = MK_MAX_LIMBS; left; left--, shift -= MK_LIMB_BITS) {
         if (shift < MK_LIMB_BITS) {
             uint16_t word = x < end ? *x++ : 0;
 
