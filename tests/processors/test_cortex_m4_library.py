@@ -135,8 +135,9 @@ def test_no_key_changes_the_path_or_an_address(curve, name):
 
 
 @each_operation
-def test_the_wipe_covers_the_stack_of_every_step(curve, name):
-    machine = targets.load("cortex-m4", [UNWIPED])
+@pytest.mark.parametrize("kind", ["cortex-m4", "cortex-m3"])
+def test_the_wipe_covers_the_stack_of_every_step(kind, curve, name):
+    machine = targets.load(kind, [UNWIPED])
     inputs, expected = operation(name, curve, bytes(range(1, 33)))
     context, out = machine.alloc(bytes(CONTEXT_ROOM)), machine.alloc(bytes(len(expected)))
     call = machine.call(f"{name}_begin", context, machine.symbol(f"mk_curve_{curve}"), out, *inputs)
