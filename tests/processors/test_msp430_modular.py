@@ -13,7 +13,7 @@ from support.mbedtls import P192, P256, SECP160R1
 from support.ted127 import TED127
 
 LIMB, LIMBS = 2**15, 18
-MODULI = [P256.n, P256.p, P192.n, SECP160R1.n, SECP160R1.p, TED127.n]  # of 32, 24, 21 and 20 bytes
+MODULI = [P256.n, P256.p, P192.n, SECP160R1.n, SECP160R1.p, TED127.n, 2**127 - 5997]
 KEEP = ["mk_mod_mul_add", "divide", "modulus", "mk_msp430_divsteps", "mk_msp430_combine"]
 
 
