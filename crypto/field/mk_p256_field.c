@@ -38,7 +38,7 @@ void mk_p256_mul(uint8_t *out, const uint8_t *a, const uint8_t *b)
 
     sum[0] += l1 + h1 - h3;
     sum[1] += l2 + h2;
-    sum[2] += 2 * l0 + l3 + h3;
+    sum[2] += (int64_t)mk_long_product(l[0], 2) + l3 + h3; /* gcc makes 2 * l0 a UMLAL */
     sum[3] += l1 - l0 - h0 - h1 + h3;
     sum[4] += l2 - l1 - h1 - h2;
     sum[5] += l0 - l2 + l3 - h2 - h3;

@@ -78,3 +78,27 @@ def test_answers_are_right_and_no_key_changes_the_path_or_an_address(kind, label
         else:
             like = usual
         assert run(*curve.with_key(key)[name]) == like
+
+
+@pytest.mark.parametrize("level", ["-O2", "-Os"])
+def test_the_portable_fields_have_no_long_multiply(tmp_path, level):
+    """A build of the C files alone has them. The compiler may make one out of a mere doubling."""
+    root = toolchain.ROOT
+    command = [
+        "arm-none-eabi-gcc",
+        "-mcpu=cortex-m3",
+        level,
+        f"-I{root}",
+        f"-I{root}/crypto/include",
+    ]
+    command += ["-nostdlib", "-r", *(root / "crypto/field").glob("*.c"), "-o", tmp_path / "all.o"]
+    subprocess.run(command, check=True)
+    assert not variable_time(tmp_path / "all.o")
+
+
+@pytest.mark.long
+def test_the_portable_p256_is_right():
+    machine, curve = targets.load("cortex-m3", defines=["MK_CONF_PORTABLE"]), SAMPLES["p256"]
+    inputs, expected = curve.operations["mk_ec_public_key"]
+    machine.call("mk_ec_public_key", machine.symbol(curve.symbol), out := bytearray(65), *inputs)
+    assert out == expected
