@@ -57,6 +57,8 @@ bool mk_mod_add_modulus(const MK_ROM mk_modulus *m, uint8_t *x)
     return add_masked(m, x, 0, 0xff, 0) == 0;
 }
 
+#ifndef MK_OWN_MODULAR
+
 static void load(loaded_modulus *out, const MK_ROM mk_modulus *m)
 {
     out->width = m->width;
@@ -171,6 +173,10 @@ _Static_assert(MK_WIDE_SIZE == MK_PAIR_DISTANCE, "g follows f, and e follows d")
 static void transform(const loaded_modulus *m, const int32_t matrix[4], uint8_t *pair,
                       uint8_t width)
 {
+#if MK_CORTEX_M_KERNELS
+    (void)width; /* it always takes them whole */
+    mk_bignum_transform(pair, matrix, m ? m->value : NULL, m ? m->negated_inverse : 0);
+#else
     uint8_t rows[2][MK_WIDE_SIZE];
 
     for (uint8_t i = 0; i < 2; i++, matrix += 2) {
@@ -181,6 +187,7 @@ static void transform(const loaded_modulus *m, const int32_t matrix[4], uint8_t 
     }
     drop_digit(pair, rows[0], width);
     drop_digit(pair + MK_WIDE_SIZE, rows[1], width);
+#endif
 }
 
 /*
@@ -219,3 +226,5 @@ bool mk_divide_step(const MK_ROM mk_modulus *m, mk_division *division, uint8_t *
     memmove(quotient, division->g, m->size);
     return true;
 }
+
+#endif
