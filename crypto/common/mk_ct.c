@@ -36,7 +36,7 @@ void mk_ct_copy(void *out, const void *in, size_t len, uint8_t mask)
     mask = mk_ct_opaque(mask);
 #if MK_CORTEX_M
     for (uint32_t wide = mask * 0x01010101u; len >= 16; len -= 16) {
-#pragma GCC unroll 4
+        MK_UNROLL(4)
         for (int i = 0; i < 4; i++, p += 4, q += 4)
             mk_put_word(p, mk_word_at(p) ^ (wide & (mk_word_at(p) ^ mk_word_at(q))));
     }

@@ -59,7 +59,7 @@ void mk_bignum_transform(uint8_t *pair, const int32_t matrix[4], const uint8_t *
 
     apply_row(first, pair, matrix, m, negated_inverse);
     apply_row(pair + MK_PAIR_DISTANCE, pair, matrix + 2, m, negated_inverse);
-#pragma GCC unroll 9
+    MK_UNROLL(9)
     for (int i = 0; i < MK_PAIR_DISTANCE / 4; i++) {
         mk_put_word(pair + 4 * i, first[i]);
     }
@@ -104,7 +104,7 @@ uint16_t mk_bignum_divsteps(int32_t matrix[4], const uint8_t *f, const uint8_t *
 
         x += 1u << (U_SHIFT + STEPS);
         y += 1u << (V_SHIFT + STEPS);
-#pragma GCC unroll 8
+        MK_UNROLL(8)
         for (int step = 0; step < STEPS; step++) {
             uint32_t odd = sign_of((int32_t)(y << 31));
             uint32_t swap = odd & ~(uint32_t)((int32_t)wide_delta >> 31);

@@ -41,4 +41,12 @@
 #define MK_OWN_TED127_INTERPRETER
 #endif
 
+/* Contiki-NG takes older compilers, for which the pragma would be an error. */
+#if defined(__GNUC__) && __GNUC__ >= 8
+#define MK_PRAGMA(text)  _Pragma(#text)
+#define MK_UNROLL(count) MK_PRAGMA(GCC unroll count)
+#else
+#define MK_UNROLL(count)
+#endif
+
 #endif

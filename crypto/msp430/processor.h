@@ -19,6 +19,10 @@
 #define MK_MSP430_KERNELS 0
 #endif
 
+#if MK_MSP430_KERNELS && (defined(__MSPGCC__) || defined(__MSP430X_LARGE__))
+#error "MK_CONF_MSP430_MPY needs the EABI's small model, and so not mspgcc: leave it out"
+#endif
+
 /* Unrolled kernels for P-256, which the small build does without. */
 #if MK_MSP430_KERNELS && !defined(MK_CONF_SMALL)
 #define MK_MSP430_P256 1

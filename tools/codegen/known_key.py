@@ -21,7 +21,9 @@ def shape(curve: Curve) -> comb.Comb:
 def checked_point(curve: Curve, key: bytes) -> tuple[int, int]:
     if len(key) != 1 + 2 * curve.size or key[0] != 4:
         raise ValueError(f"a {curve.name} key is 04, x, y: {1 + 2 * curve.size} bytes")
-    point = int.from_bytes(key[1 : 1 + curve.size]), int.from_bytes(key[1 + curve.size :])
+    # With the byte order, since Contiki-NG's builds may run this under Python 3.10.
+    x, y = key[1 : 1 + curve.size], key[1 + curve.size :]
+    point = int.from_bytes(x, "big"), int.from_bytes(y, "big")
     if not curve.contains(point):
         raise ValueError(f"the key is not a point of {curve.name}")
     return point
