@@ -3,7 +3,8 @@
 CC_fuzzing     := clang
 AR_fuzzing     := $(AR)
 CFLAGS_fuzzing := -std=c11 -O1 -g -fsanitize=fuzzer-no-link,address,undefined \
-                  -fno-sanitize-recover=all -fsanitize-coverage-ignorelist=tests/fuzz/uncovered.txt
+                  -fno-sanitize-recover=all -fsanitize-coverage-ignorelist=tests/fuzz/uncovered.txt \
+                  -DMK_CONF_GATEWAY=1
 
 .PHONY: fuzz
 

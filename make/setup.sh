@@ -13,7 +13,7 @@ if [ "${1:-}" != demo ]; then
     clang lld llvm mspdebug gcc-arm-none-eabi libnewlib-arm-none-eabi
     g++ verilator yosys qflow-tech-osu018
     git libclang-rt-14-dev libmbedtls-dev libssl3 openssl tshark valgrind clang-format cppcheck
-    default-jdk-headless pari-gp pari-seadata"
+    default-jdk-headless pari-gp pari-seadata mosquitto mosquitto-clients"
 fi
 
 if command -v dpkg-query >/dev/null; then

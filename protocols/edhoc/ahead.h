@@ -34,6 +34,7 @@ enum {
 #define MK_EDHOC_HAS_PEER_INPUT  0x10 /* `ephemeral` has the y of its key, or the DH with that */
 #define MK_EDHOC_IS_VOUCHED      0x20 /* the certificate at hand has been verified before */
 #define MK_EDHOC_IS_WHOLE        0x40 /* the buffer holds all of the peer's preview */
+#define MK_EDHOC_WITH_GATEWAY    0x80 /* see gateway.h */
 
 /* ---- Hints ---- */
 

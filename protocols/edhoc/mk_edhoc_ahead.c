@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "protocols/edhoc/gateway.h"
 #include "protocols/edhoc/session.h"
 
 uint8_t mk_edhoc_y_len(const mk_edhoc *s)
@@ -31,7 +32,8 @@ uint8_t mk_edhoc_give_hint(mk_edhoc *session, uint16_t *len)
 
 mk_status mk_edhoc_start_showing(mk_edhoc *s)
 {
-    if (s->script != MK_EDHOC_RESPOND || s->hint == MK_EDHOC_HINT_Y) {
+    if (!mk_edhoc_meets_gateway(s) &&
+        (s->script != MK_EDHOC_RESPOND || s->hint == MK_EDHOC_HINT_Y)) {
         s->ahead |= MK_EDHOC_SHOWS;
     }
     return MK_OK;

@@ -2,6 +2,7 @@
  */
 #include <string.h>
 
+#include "protocols/edhoc/gateway.h"
 #include "protocols/edhoc/session.h"
 
 static mk_status loaded(mk_edhoc *s, mk_status status, size_t len)
@@ -83,6 +84,10 @@ mk_status mk_edhoc_check_candidate(mk_edhoc *s)
     mk_certificate peer;
     mk_status status = mk_edhoc_parse_credential(s, &peer);
 
+    if (mk_edhoc_meets_gateway(s) && status == MK_OK &&
+        (!mk_edhoc_is_certified(s) || (peer.use == mk_edhoc_method(s)) == (s->message == 2))) {
+        return MK_ERR_UNSUPPORTED;
+    }
     if (status == MK_OK && mk_edhoc_is_certified(s)) {
         status = mk_edhoc_callback_status(MK_EDHOC_CONFIG(s)->accept_certificate(
             MK_EDHOC_CONFIG(s)->user, peer.address, peer.serial));

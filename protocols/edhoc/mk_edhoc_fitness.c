@@ -1,6 +1,26 @@
 /* Whether a credential suits the session's method and suite. */
 #include "protocols/edhoc/authority.h"
+#include "protocols/edhoc/gateway.h"
 #include "protocols/edhoc/session.h"
+
+#if !MK_ANY_CONFIG
+__attribute__((weak)) bool mk_node_has_gateway(void)
+{
+    return false;
+}
+#endif
+
+void mk_edhoc_meet_gateway(mk_edhoc *session)
+{
+    session->ahead |= MK_EDHOC_WITH_GATEWAY;
+}
+
+/* Which of the two ends has the gateway's is checked with the peer's other claims. */
+static bool is_for_this_use(const mk_edhoc *s, int16_t use)
+{
+    return use == mk_edhoc_method(s) ||
+           (mk_edhoc_meets_gateway(s) && use == mk_edhoc_method(s) + MK_EDHOC_GATEWAY_USE);
+}
 
 static mk_status parse_certificate(const mk_edhoc *s, mk_certificate *parsed)
 {
@@ -11,7 +31,7 @@ static mk_status parse_certificate(const mk_edhoc *s, mk_certificate *parsed)
     if (status != MK_OK) {
         return status;
     }
-    if (parsed->suite != mk_edhoc_suite_id(suite) || parsed->use != mk_edhoc_method(s)) {
+    if (parsed->suite != mk_edhoc_suite_id(suite) || !is_for_this_use(s, parsed->use)) {
         return MK_ERR_UNSUPPORTED;
     }
     return parsed->signature.len == mk_edhoc_authority_signature_len(suite) ? MK_OK : MK_ERR_FORMAT;

@@ -7,6 +7,7 @@
 #define MK_EDHOC_PROFILE_H
 
 #include <motekey/edhoc.h>
+#include <motekey/options.h>
 
 #ifdef MK_BUILDING_FIRMWARE
 
@@ -18,13 +19,19 @@ extern const mk_edhoc_config mk_node_edhoc;
 uint8_t mk_node_method(void);
 bool mk_node_has_authority(void);
 
+/* A weak definition says no, so that an image without mk_gateway.h has none of the code for it. */
+bool mk_node_has_gateway(void);
+
+#define MK_HAS_GATEWAY mk_node_has_gateway()
+
 #define MK_EDHOC_CONFIG(session)       ((void)(session), &mk_node_edhoc)
 #define MK_EDHOC_METHOD_OF(config)     ((void)(config), mk_node_method())
 #define MK_EDHOC_HAS_AUTHORITY(config) ((void)(config), mk_node_has_authority())
 
 #else
 
-#define MK_ANY_CONFIG 1
+#define MK_ANY_CONFIG  1
+#define MK_HAS_GATEWAY MK_CONF_GATEWAY
 
 #define MK_EDHOC_CONFIG(session)       ((session)->config)
 #define MK_EDHOC_METHOD_OF(config)     ((config)->method)

@@ -41,6 +41,12 @@
 #define MK_CONF_LINK_STORE 1
 #endif
 
+/* MK_CONF_GATEWAY: 1 lets EDHOC take a gateway's certificate, in a handshake that is meant for one.
+ * The host's build sets it, and the Contiki-NG module for an application with mk_gateway.h. */
+#ifndef MK_CONF_GATEWAY
+#define MK_CONF_GATEWAY 0
+#endif
+
 /* MK_CONF_STORE_APART: an AVR program links even if its EEMEM variables lie at the store's offsets.
  * `make firmware` sets it, and places them itself. */
 
