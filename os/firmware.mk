@@ -20,7 +20,7 @@ endif
 include os/$(BOARD)/board.mk
 
 FIRMWARE_BUILD    := $(BUILD)/firmware$(addprefix -,$(filter-out $(firstword $(BOARDS)),$(BOARD)))
-FIRMWARE_INCLUDES := $(BOARD_INCLUDES) -Ios/$(BOARD) -Ios/kernel -Ios/net/motekey \
+FIRMWARE_INCLUDES := $(BOARD_INCLUDES) -Ios/$(BOARD) -Ios/kernel $(addprefix -Ios/net/,motekey route gateway) \
   $(addprefix -Ios/kernel/,sys lib dev net net/mac net/mac/csma net/mac/framer net/nullnet services)
 FIRMWARE_LIBRARY  := $(BUILD)/$(BOARD_TARGET)
 FIRMWARE_CC        = $(CC_$(BOARD_TARGET)) $(CFLAGS_$(BOARD_TARGET)) $(COMPACT_$(BOARD_TARGET))

@@ -3,9 +3,9 @@
 # Applications with the same settings share one build of os/.
 OS_BUILD    := $(FIRMWARE_BUILD)/obj/$(VARIANT)$(APP_SYSTEM_KEY:%=-%)
 MAC_SOURCES := $(if $(BASELINE),os/net/baseline/*.c os/net/baseline/security/$(BASELINE).c, \
-                 os/net/motekey/*.c)
+                 os/net/motekey/*.c os/net/gateway/*.c)
 OS_SOURCES  := $(sort $(shell find os/kernel os/$(BOARD) os/net -name '*.c' \
-                 ! -path 'os/net/motekey/*' ! -path 'os/net/baseline/*') $(wildcard $(MAC_SOURCES)))
+                 $(patsubst %,! -path 'os/net/%/*',motekey gateway baseline)) $(wildcard $(MAC_SOURCES)))
 OS_OBJECTS  := $(OS_SOURCES:%=$(OS_BUILD)/%.o)
 
 OS_COMPILE = $(FIRMWARE_CC) $(WARNINGS) $(OS_SETTINGS)

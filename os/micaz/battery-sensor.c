@@ -11,18 +11,27 @@ enum {
 static bool active;
 
 /* The ADC's reference is the supply, so counts = 1024 * bandgap / supply. */
-static int value(int which)
+static uint16_t sum_of_counts(void)
 {
     uint16_t sum = 0;
     for (uint8_t i = 0; i < SETTLING + SAMPLES; i++) {
         uint16_t counts = adc_convert(ADC_BANDGAP);
         sum += i < SETTLING ? 0 : counts;
     }
-    if (which == BATTERY_SENSOR_COUNTS) {
-        return (sum + SAMPLES / 2) / SAMPLES;
-    }
+    return sum;
+}
+
+uint16_t battery_millivolts(void)
+{
+    uint16_t sum = sum_of_counts();
     uint32_t millivolts = (1024UL * SAMPLES * BANDGAP_MV + sum / 2) / MAX(sum, 1);
     return MIN(millivolts, INT16_MAX);
+}
+
+static int value(int which)
+{
+    return which == BATTERY_SENSOR_COUNTS ? (sum_of_counts() + SAMPLES / 2) / SAMPLES
+                                          : battery_millivolts();
 }
 
 static int configure(int setting, int on)

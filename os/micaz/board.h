@@ -26,6 +26,9 @@ void clock_init(void);
 uint16_t adc_convert(uint8_t channel);
 #define ADC_BANDGAP 30
 
+/* battery_sensor's reading, without that table's RAM. */
+uint16_t battery_millivolts(void);
+
 /* Has the clock interrupt at `when`, or up to 3 ticks later if that is very near, or earlier if it
  * is far. Call with interrupts off. Power-save may be entered as soon as this returns. */
 void clock_wake_at(clock_time_t when);

@@ -18,7 +18,7 @@ BOARD_INCLUDES := -Ios/micaz/libc
 # The parameters keep a function with buffers out of a caller that also runs curve code.
 BOARD_WHOLE := -flto -flto-partition=none -fira-algorithm=priority -fno-gcse \
   -fmerge-all-constants --param large-stack-frame=16 --param large-stack-frame-growth=0
-BOARD_WHOLE_SOURCES := $(patsubst %,os/micaz/%.c,adc cc2420 crystal eeprom leds light-sensor main \
+BOARD_WHOLE_SOURCES := $(patsubst %,os/micaz/%.c,adc battery-sensor cc2420 crystal eeprom gateway-report leds light-sensor main \
   pins printf-plain sleep storage survey uart watchdog)
 
 # crypto/ shares its functions' register saves, at a few cycles a call.

@@ -17,7 +17,7 @@
  * Without MK_CONF_GATEWAY the handshake then fails. */
 void mk_edhoc_meet_gateway(mk_edhoc *session);
 
-static inline bool mk_edhoc_meets_gateway(const mk_edhoc *session)
+__attribute__((always_inline)) static inline bool mk_edhoc_meets_gateway(const mk_edhoc *session)
 {
     return MK_HAS_GATEWAY && (session->ahead & MK_EDHOC_WITH_GATEWAY);
 }

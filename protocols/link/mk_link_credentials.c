@@ -8,6 +8,7 @@
 #include "protocols/credentials/store_format.h"
 #include "protocols/edhoc/ahead.h"
 #include "protocols/edhoc/authority.h"
+#include "protocols/edhoc/gateway.h"
 #include "protocols/edhoc/suite.h"
 #include "protocols/link/keys.h"
 #include "protocols/link/marks.h"
@@ -142,6 +143,10 @@ static mk_status accept_certificate(void *user, const uint8_t address[8], uint16
     mk_link *link = link_of(user);
 
     link->claim.serial = serial;
+    /* EDHOC has checked that it is a gateway's, whose address means nothing. */
+    if (mk_edhoc_meets_gateway(&link->edhoc))
+        return mk_in_force_is_behind(link) || mk_in_force_revokes(link, serial) ? MK_ERR_CREDENTIAL
+                                                                                : MK_OK;
     link->claim.refusal = objection(link, address, serial);
     if (link->claim.refusal != MK_LINK_FOREIGN)
         return MK_ERR_CREDENTIAL;

@@ -14,7 +14,8 @@ typedef enum MK_ENUM_PACKING {
     MK_HOLDER_PREPARATION, /* makes the next handshake's ephemeral key, which is kept elsewhere */
     MK_HOLDER_SESSION,
     MK_HOLDER_REVOCATION, /* takes a list in */
-    MK_HOLDER_RECORDS     /* writes a peer's secret to the store */
+    MK_HOLDER_RECORDS,    /* writes a peer's secret to the store */
+    MK_HOLDER_UPLINK      /* keys the node with the gateway */
 } mk_holder;
 
 static inline bool mk_workspace_is_held_by(const mk_link *link, mk_holder holder)

@@ -203,6 +203,11 @@ static uint8_t compose(mk_link *link, mk_link_slot *peer, uint8_t index, uint8_t
     return len;
 }
 
+bool mk_spread_is_held_up(const mk_link *link)
+{
+    return link->spread.waited >= TOLERANCE;
+}
+
 void mk_spread_tick(mk_link *link)
 {
     mk_link_spread *state = &link->spread;
@@ -213,7 +218,7 @@ void mk_spread_tick(mk_link *link)
     mk_intake_tick(link);
     if (mk_intake_is_busy(link) || !wants_workspace(link))
         state->waited = 0;
-    else if (state->waited < TOLERANCE)
+    else if (!mk_spread_is_held_up(link))
         state->waited++;
     else
         mk_session_lose_patience(link);

@@ -1,11 +1,13 @@
 """Says what a MICAz image leaves of the flash and of the RAM, with the stack counted.
 
-It fails if the stack does not fit, and ends malloc's heap where the stack may reach.
+It fails if the stack does not fit, and ends malloc's heap where the stack may reach. An image that
+reports to the gateway gets its id.
 """
 
 import argparse
 import re
 import sys
+import zlib
 from pathlib import Path
 
 from codegen.avr.listing import RAM_AT, Listing
@@ -34,6 +36,12 @@ def _use(depth: int, deepest: Chain, interrupts: Chain) -> str:
     return f"{depth} for {user}, and {interrupts.depth} for interrupts{handlers}"
 
 
+def _patch(elf: Path, offset: int, value: bytes) -> None:
+    with elf.open("r+b") as file:
+        file.seek(offset)
+        file.write(value)
+
+
 def _limit_heap(elf: Path, listing: Listing, static: int, left: int) -> int | None:
     """The heap's size, if there is one. Its end is a variable's initial value, which can be lowered
     without linking again."""
@@ -42,10 +50,17 @@ def _limit_heap(elf: Path, listing: Listing, static: int, left: int) -> int | No
         return None
     start = RAM_START + static
     end = min(listing.number(variable, 2), start + left)
-    with elf.open("r+b") as file:
-        file.seek(offset)
-        file.write(end.to_bytes(2, "little"))
+    _patch(elf, offset, end.to_bytes(2, "little"))
     return max(end - start, 0)
+
+
+def _stamp(elf: Path, listing: Listing) -> int | None:
+    """The id is the CRC-32 of the flash as it was linked."""
+    if (offset := listing.offset(listing.addresses.get("mk_firmware_id", RAM_AT - 1))) is None:
+        return None
+    firmware_id = zlib.crc32(listing.flash())
+    _patch(elf, offset, firmware_id.to_bytes(4, "little"))
+    return firmware_id
 
 
 def _arguments() -> argparse.Namespace:
@@ -85,6 +100,8 @@ def main() -> None:
     sys.stderr.writelines(f"warning: {warning}\n" for warning in warnings)
     flash = FLASH - sizes[".text"] - sizes.get(".data", 0)
     print(f"left: {flash} bytes of flash and {left} of RAM, after a stack of {stack}: {use}")
+    if (firmware_id := _stamp(given.elf, listing)) is not None:
+        print(f"firmware id: {firmware_id:08x}")
 
 
 if __name__ == "__main__":

@@ -93,6 +93,37 @@
 #define MK_CONF_CHECK_RATE 2
 #endif
 
+/* MK_CONF_SINK: the number of the node that routes lead to. */
+#ifndef MK_CONF_SINK
+#define MK_CONF_SINK 1
+#endif
+
+/* MK_CONF_ROUTE_PAYLOAD: the most bytes that a routed packet carries. */
+#ifndef MK_CONF_ROUTE_PAYLOAD
+#define MK_CONF_ROUTE_PAYLOAD 79
+#endif
+
+/* MK_CONF_ROUTE_BYTES: room for routed packets that wait, and for the gateway's messages. */
+#ifndef MK_CONF_ROUTE_BYTES
+#define MK_CONF_ROUTE_BYTES (87 + 41 * MK_CONF_GATEWAY_MESSAGES)
+#endif
+
+/* MK_CONF_ROUTE_LOG_MODULE: the name at the start of routing's lines on the console. */
+#ifndef MK_CONF_ROUTE_LOG_MODULE
+#define MK_CONF_ROUTE_LOG_MODULE "route"
+#endif
+
+/* MK_CONF_GATEWAY_MESSAGES: how many of the longest messages can wait for the gateway. */
+#ifndef MK_CONF_GATEWAY_MESSAGES
+#define MK_CONF_GATEWAY_MESSAGES 4
+#endif
+
+/* MK_CONF_ROUTING: 0 leaves out the MAC's calls to routing and the gateway. The Contiki-NG module
+ * sets it by what the application uses. */
+#ifndef MK_CONF_ROUTING
+#define MK_CONF_ROUTING 1
+#endif
+
 /* MK_CONF_SUITES: the suites that the image links, of which a node's identity picks one. SUITE sets
  * it for `make firmware`, and MOTEKEY_SUITE for Contiki-NG. */
 #ifndef MK_CONF_SUITES

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "baseline.h"
+#include "mk_net_routing.h"
 
 #include "sys/log.h"
 #define LOG_MODULE "motekey"
@@ -88,6 +89,23 @@ void mk_net_set_event_callback(void (*callback)(const mk_net_event *event))
 
 void mk_net_accept_revocations(void)
 {
+}
+
+void mk_net_open_port(void)
+{
+}
+
+void mk_net_serve_port(process_event_t event, const void *data)
+{
+    (void)event;
+    (void)data;
+}
+
+bool mk_net_recall(uint16_t number, linkaddr_t *address)
+{
+    (void)number;
+    (void)address;
+    return false;
 }
 
 void mk_net_set_export_callback(void (*callback)(const linkaddr_t *neighbour))

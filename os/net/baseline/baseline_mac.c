@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "baseline.h"
+#include "mk_net_routing.h"
 #include "net/mac/csma/csma.h"
 
 #include "sys/log.h"
@@ -49,7 +50,7 @@ static int seal(const uint8_t *destination)
     return MAC_TX_OK;
 }
 
-static void send(mac_callback_t callback, void *argument)
+void mk_net_send_at_once(mac_callback_t callback, void *argument)
 {
     const linkaddr_t *destination = packetbuf_addr(PACKETBUF_ADDR_RECEIVER);
     int status = seal(packetbuf_holds_broadcast() ? NULL : destination->u8);
@@ -65,6 +66,21 @@ static void send(mac_callback_t callback, void *argument)
         *place = (struct unicast){*destination, callback, argument};
         csma_driver.send(unicast_left, place);
     }
+}
+
+MK_NET_HOOK bool mk_route_claim(void)
+{
+    return false;
+}
+
+MK_NET_HOOK void mk_route_escape(void)
+{
+}
+
+static void send(mac_callback_t callback, void *argument)
+{
+    mk_route_escape();
+    mk_net_send_at_once(callback, argument);
 }
 
 static volatile uint8_t room = UINT8_MAX, least_length;
@@ -123,7 +139,9 @@ void mac_input(void)
                            header.broadcast ? &linkaddr_null : &linkaddr_node_addr);
         packetbuf_hdrreduce(header.size);
         packetbuf_set_datalen(header.payload_len);
-        NETSTACK_NETWORK.input();
+        if (!mk_route_claim()) {
+            NETSTACK_NETWORK.input();
+        }
     } else if (header.payload_len > 0) {
         take_hello(&source, freshness, frame[header.size]);
     }

@@ -1,5 +1,6 @@
 /* The nodes that have been heard. Nothing is sent to keep one, and none is ever turned away. */
 #include "baseline.h"
+#include "mk_net_routing.h"
 
 #include "sys/log.h"
 #define LOG_MODULE "motekey"
@@ -72,6 +73,11 @@ static void report(mk_net_event_kind kind, const linkaddr_t *address)
     }
 }
 
+MK_NET_HOOK void mk_route_greet(const uint8_t *address)
+{
+    (void)address;
+}
+
 bool baseline_heard(const linkaddr_t *address, uint32_t freshness, bool anew)
 {
     struct baseline_neighbour *entry = baseline_find(address);
@@ -85,6 +91,7 @@ bool baseline_heard(const linkaddr_t *address, uint32_t freshness, bool anew)
     if (is_met) {
         baseline_counters.keyed++;
         baseline_newest = entry;
+        mk_route_greet(address->u8);
         report(MK_NET_KEYED, address);
     }
     return is_met;

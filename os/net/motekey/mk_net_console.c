@@ -7,6 +7,11 @@
 
 void (*mk_net_observer)(const mk_link_event *event);
 
+MK_NET_HOOK void mk_route_greet(const uint8_t *address)
+{
+    (void)address;
+}
+
 static void report_kind(const mk_link_event *event)
 {
     if (event->resumed) {
@@ -73,6 +78,7 @@ void mk_net_report(void *context, const mk_link_event *event)
         break;
     case MK_LINK_NEIGHBOUR_KEYED:
         mk_net_newest = mk_link_lasting_address(&mk_net.link, event->peer);
+        mk_route_greet(event->peer);
         LOG_INFO("keyed peer=");
         LOG_INFO_BYTES(event->peer, MK_LINK_ADDRESS_SIZE);
         LOG_INFO_("\n");

@@ -27,8 +27,22 @@ _Static_assert(PACKETBUF_SIZE >= MK_LINK_MAX_FRAME, "packetbuf must hold the lin
  * They are not volatile, so that they are constants in an image that never sets them. */
 static uint8_t room = UINT8_MAX, least_length;
 
+MK_NET_HOOK bool mk_route_claim(void)
+{
+    return false;
+}
+
+MK_NET_HOOK void mk_route_escape(void)
+{
+}
+
+MK_NET_HOOK void mk_gateway_boot(void)
+{
+}
+
 static void send(mac_callback_t callback, void *argument)
 {
+    mk_route_escape();
     if (packetbuf_totlen() > MK_LINK_MAX_PAYLOAD) {
         LOG_ERR("not sent: the payload is over %u bytes\n", (unsigned)MK_LINK_MAX_PAYLOAD);
         mac_call_sent_callback(callback, argument, MAC_TX_ERR_FATAL, 0);
@@ -112,7 +126,9 @@ static void input(void)
         note_addresses(&data);
         packetbuf_hdrreduce(data.payload - frame);
         packetbuf_set_datalen(data.payload_len);
-        NETSTACK_NETWORK.input();
+        if (!mk_route_claim()) {
+            NETSTACK_NETWORK.input();
+        }
     } else if (status == MK_OK && mk_link_says_no_key(frame)) {
         mk_net_drop_futile_frame();
     }
@@ -131,6 +147,7 @@ static void init(void)
     csma_driver.init();
     csma_driver.off();
     process_start(&mk_net_process, NULL);
+    mk_gateway_boot();
 }
 
 static int max_payload(void)

@@ -21,6 +21,7 @@ static struct {
     bool switched_off : 1;
     bool is_stirred : 1;
 } flags;
+static bool forbids_followers;
 static struct process *server; /* of the link, once that has started */
 
 void mk_net_stir(void)
@@ -87,7 +88,7 @@ bool mk_net_can_follow(const uint8_t *destination, uint8_t payload_len)
 {
     const uint8_t *frame = csma_only_frame();
     uint8_t address[MK_LINK_ADDRESS_SIZE];
-    if (MK_CONF_ALWAYS_ON || !flags.packet_is_out || frame == NULL) {
+    if (MK_CONF_ALWAYS_ON || !flags.packet_is_out || forbids_followers || frame == NULL) {
         return false;
     }
     mk_link_read_address(address, frame + MK_FRAME_DESTINATION_AT);
@@ -184,6 +185,11 @@ void mk_net_send_own_frame(void)
     }
     flags.own_frame_is_out = true;
     csma_driver.send(own_frame_left, NULL);
+}
+
+void mk_net_forbid_followers(bool forbids)
+{
+    forbids_followers = forbids;
 }
 
 bool mk_net_can_send(uint8_t payload_len)

@@ -8,7 +8,7 @@
  *   mk_net_store.c      the storage, and its reserve of boots
  *   mk_net_out.c        frames on their way out
  *   mk_net_waiting.c    the application's packets, which wait for their key or for the MAC
- *   mk_net_direct.c     instead, where there is no room for them to wait
+ *   mk_net_direct.c     packets that do not wait
  *   mk_net_console.c    the link's events, as lines
  *   mk_net_events.c     events and exported keys, for applications that ask
  *   mk_net_join.c       takes the identity and the seed from storage, and starts the link layer
@@ -26,15 +26,12 @@
 #include "contiki.h"
 #include "mk_net.h"
 #include "mk_net_board.h"
+#include "mk_net_routing.h"
 #include "net/mac/csma/csma.h"
 
 #ifndef CSMA_IS_MOTEKEYS
 #define CSMA_IS_MOTEKEYS 0 /* it is Contiki-NG's */
 #endif
-
-/* contiki.h has read project-conf.h, so the node's defaults may follow. */
-#define MK_PROJECT_CONF_READ
-#include <motekey/options.h>
 
 _Static_assert(LINKADDR_SIZE == MK_LINK_ADDRESS_SIZE, "motekey needs link addresses of 8 bytes");
 _Static_assert(MK_CONF_LINK_STORE, "a node's identity is in its store");
@@ -153,11 +150,11 @@ bool mk_net_can_follow(const uint8_t *destination, uint8_t payload_len);
  * callback then calls neither mk_net_take_back() nor mk_net_send_own_frame(). */
 void mk_net_follow(void);
 
+/* While the packet that is out has another callback than a follower needs. */
+void mk_net_forbid_followers(bool forbids);
+
 /* The console's line for a packet to packetbuf's receiver. */
 void mk_net_report_no_key(void);
-
-/* As the MAC driver's send, for a payload that is not too long. */
-void mk_net_send(mac_callback_t callback, void *argument);
 
 #if CSMA_IS_MOTEKEYS
 #define MK_NET_PACKETS_WAIT CSMA_PACKETS_WAIT
@@ -166,11 +163,15 @@ void mk_net_send(mac_callback_t callback, void *argument);
 #endif
 
 #if MK_NET_PACKETS_WAIT
+/* As the MAC driver's send, for a payload that is not too long. */
+void mk_net_send(mac_callback_t callback, void *argument);
+
 /* Sends what can go, fails what has waited too long, and asks the link for the others' keys. */
 void mk_net_waiting_serve(void);
 bool mk_net_waiting_is_empty(void);
 void mk_net_waiting_note(const mk_link_event *event);
 #else
+#define mk_net_send                mk_net_send_at_once
 #define mk_net_waiting_serve()     ((void)0)
 #define mk_net_waiting_is_empty()  true
 #define mk_net_waiting_note(event) ((void)0)

@@ -65,13 +65,18 @@ static bool asking_is_due(uint16_t now)
 
 static void have_next_step_taken(void);
 
+MK_NET_HOOK bool mk_gateway_step(void)
+{
+    return false;
+}
+
 /* One slice of computation; the other processes then get their turn. False if there was none, and
  * no write is under way. */
 static bool step(void)
 {
     uint32_t now = mk_net_now();
     is_occupied = true;
-    if (mk_link_step(&mk_net.link, now)) {
+    if (mk_link_step(&mk_net.link, now) || mk_gateway_step()) {
         have_next_step_taken();
     } else if (mk_net_storage_busy()) {
         etimer_set(&timer, MK_NET_WRITE_TIME);

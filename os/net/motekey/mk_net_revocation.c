@@ -17,6 +17,7 @@
 
 /* Offsets that ask, and deliver nothing. */
 #define READ_FROM 0x8000u /* plus the offset in the list in force */
+#define PACKET    0xfffdu /* for the network, from the gateway */
 #define NEIGHBOUR 0xfffeu
 #define CHALLENGE 0xffffu
 
@@ -37,7 +38,29 @@ static uint8_t hex_digit(uint8_t c)
 #define OPENING_LEN 3
 #define SPOILT      UINT8_MAX
 
-static uint8_t bytes[OFFSET_LEN + PIECE_MAX];
+MK_NET_HOOK void mk_port_wake(void)
+{
+    process_poll(&mk_net_delivery_process);
+}
+
+MK_NET_HOOK uint8_t *mk_port_line(void)
+{
+    static uint8_t bytes[OFFSET_LEN + PIECE_MAX];
+    return bytes;
+}
+
+MK_NET_HOOK uint8_t mk_port_line_size(void)
+{
+    return OFFSET_LEN + PIECE_MAX;
+}
+
+MK_NET_HOOK bool mk_port_take_packet(uint8_t *packet, uint8_t len)
+{
+    (void)packet;
+    (void)len;
+    return false;
+}
+
 static uint8_t column;               /* of the next character, or SPOILT */
 static volatile uint8_t waiting_len; /* of a whole line's bytes, until they are answered */
 
@@ -47,10 +70,11 @@ static bool take(uint8_t c)
         return c == (column == 0 ? 'm' : column == 1 ? 'k' : ' ');
     }
     uint8_t at = (uint8_t)(column - OPENING_LEN) / 2, digit = hex_digit(c);
-    if (digit > 15 || at >= sizeof bytes || waiting_len > 0) {
+    if (digit > 15 || at >= mk_port_line_size() || waiting_len > 0) {
         return false;
     }
-    bytes[at] = (uint8_t)(bytes[at] << 4 | digit);
+    uint8_t *byte = mk_port_line() + at;
+    *byte = (uint8_t)(*byte << 4 | digit);
     return true;
 }
 
@@ -62,9 +86,9 @@ void mk_net_hear_console(unsigned char byte, bool follows_damage)
     }
     if (byte == '\r' || byte == '\n') {
         uint8_t digits = column - OPENING_LEN;
-        if (digits > 2 * OFFSET_LEN && digits <= 2 * sizeof bytes && digits % 2 == 0) {
+        if (digits > 2 * OFFSET_LEN && digits <= 2 * mk_port_line_size() && digits % 2 == 0) {
             waiting_len = digits / 2;
-            process_poll(&mk_net_delivery_process);
+            mk_port_wake();
         }
         column = 0;
     } else if (byte != '\0') {
@@ -123,12 +147,14 @@ static void deliver(uint16_t offset, const uint8_t *piece, uint8_t len)
 
 static void answer(void)
 {
-    uint8_t *piece = bytes + OFFSET_LEN, len = waiting_len - OFFSET_LEN;
+    uint8_t *bytes = mk_port_line(), *piece = bytes + OFFSET_LEN, len = waiting_len - OFFSET_LEN;
     uint16_t offset = (uint16_t)bytes[0] << 8 | bytes[1];
     if (mk_net_joined && offset == CHALLENGE && len == MK_LINK_PROOF_SIZE) {
         prove(piece);
     } else if (mk_net_joined && offset == NEIGHBOUR && len == 2) {
         ask_neighbour(piece[0], piece[1]);
+    } else if (mk_net_joined && offset == PACKET && mk_port_take_packet(piece, len)) {
+        /* It has answered. */
     } else if (mk_net_joined && offset < NEIGHBOUR && offset >= READ_FROM) {
         read_back(offset - READ_FROM, piece);
     } else {
@@ -170,17 +196,27 @@ static void take_event(process_event_t event, const char *line)
 
 #endif
 
+void mk_net_open_port(void)
+{
+    waiting_len = 0; /* a line from before the application asked */
+    start_listening();
+}
+
+void mk_net_serve_port(process_event_t event, const void *data)
+{
+    take_event(event, data);
+    if (waiting_len > 0) {
+        answer();
+    }
+}
+
 PROCESS_THREAD(mk_net_delivery_process, ev, data)
 {
     PROCESS_BEGIN();
-    waiting_len = 0; /* a line from before the application asked */
-    start_listening();
+    mk_net_open_port();
     for (;;) {
         PROCESS_WAIT_EVENT();
-        take_event(ev, data);
-        if (waiting_len > 0) {
-            answer();
-        }
+        mk_net_serve_port(ev, data);
     }
     PROCESS_END();
 }

@@ -3,7 +3,9 @@
 
 #include "mk_net_board.h"
 #include "mk_net_private.h"
+#include "protocols/credentials/address.h"
 #include "protocols/credentials/store_seed.h"
+#include "protocols/link/records.h"
 
 mk_net_memory mk_net;
 mk_net_table mk_net_neighbours;
@@ -60,6 +62,17 @@ bool mk_net_newest_neighbour(linkaddr_t *neighbour)
         memcpy(neighbour->u8, mk_net_newest, LINKADDR_SIZE);
     }
     return is_keyed;
+}
+
+bool mk_net_recall(uint16_t number, linkaddr_t *address)
+{
+    for (uint8_t index = 0; mk_net_joined && index < mk_net.link.records.count; index++) {
+        if (mk_records_address(&mk_net.link, index, address->u8) &&
+            mk_address_number(address->u8) == number) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void mk_net_add_noise(const void *bytes, size_t len)

@@ -66,6 +66,9 @@ class Listing:
                 return offset + address - start
         return None
 
+    def flash(self) -> bytes:
+        return b"".join(self._file[offset : offset + size] for size, _, offset in self._sections)
+
     def number(self, address: int, size: int) -> int:
         """0 where the image holds nothing."""
         at = self.offset(address)

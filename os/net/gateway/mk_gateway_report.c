@@ -1,0 +1,74 @@
+/* A node's report of itself. It also tells the gateway of a new parent, and so of the way down. */
+#include "lib/random.h"
+#include "mk_gateway_private.h"
+
+/* In seconds. A gap is drawn from the upper half. */
+#define ROUTINE_GAP  2048
+#define AFTER_CHANGE 8
+
+static uint16_t seconds_left; /* 0 while one is due */
+static uint8_t changes_told;
+
+uint16_t mk_gateway_parent(void)
+{
+    return mk_route_number(mk_route_parent.u8);
+}
+
+/* Neither count ever falls, so their sum changes when either does. */
+static uint8_t changes(void)
+{
+    return mk_route_changes() + mk_net.link.list.number;
+}
+
+static uint16_t draw(uint16_t gap)
+{
+    return gap - (random_rand() & (gap / 2 - 1));
+}
+
+void mk_gateway_report_tick(void)
+{
+    if (changes() != changes_told && seconds_left > AFTER_CHANGE) {
+        seconds_left = draw(AFTER_CHANGE);
+    }
+    seconds_left -= seconds_left > 0;
+}
+
+bool mk_gateway_report_is_due(void)
+{
+    return seconds_left == 0;
+}
+
+void mk_gateway_report_soon(void)
+{
+    seconds_left = 0;
+}
+
+void mk_gateway_report_begin(void)
+{
+    changes_told = changes();
+    seconds_left = draw(ROUTINE_GAP);
+}
+
+static uint8_t *put(uint8_t *out, uint16_t value)
+{
+    mk_route_put(out, value);
+    return out + 2;
+}
+
+uint8_t *mk_gateway_report_write(uint8_t *out, const uint8_t *limit)
+{
+    uint32_t firmware = mk_gateway_board_firmware();
+    linkaddr_t neighbour;
+
+    out = put(out, mk_gateway_board_millivolts());
+    out = put(put(out, firmware >> 16), (uint16_t)firmware);
+    out = put(out, mk_net.link.list.number);
+    uint8_t *count = out++;
+    out = put(out, mk_gateway_parent());
+    for (*count = 0; mk_net_keyed_neighbour(*count, &neighbour); ++*count) {
+        if (!linkaddr_cmp(&neighbour, &mk_route_parent) && limit - out >= 2) {
+            out = put(out, mk_route_number(neighbour.u8));
+        }
+    }
+    return out;
+}

@@ -1,0 +1,174 @@
+/*
+ * A packet stays queued until the parent acknowledges it, and a node that is full acknowledges
+ * none. If only the acknowledgement is lost, the packet is sent twice, so each node also remembers
+ * those that have come.
+ */
+#include <string.h>
+
+#include "lib/random.h"
+#include "mk_route_private.h"
+
+/* Contiki-NG keeps its default to itself. */
+#ifndef CSMA_CONF_MAX_FRAME_RETRIES
+#define CSMA_CONF_MAX_FRAME_RETRIES 7
+#endif
+
+/* A frame that nobody takes fills the air for as long as it is tried. When the sink is away, that
+ * is every node's. So tries are few, and the rest after each failure doubles, to 16 to 31 s.
+ * Not so on a trunk, where long rests would hold up more packets than its children can keep. */
+#define FEWEST_TRIES 4
+#define FIRST_REST   2
+#define LONGEST_REST 16
+
+/* But a lossy link fails often for no such reason. The more recent packets have needed a second
+ * try, the more failures in a row are put down to that, and the more tries each gets. */
+#define MOST_EXCUSES 8
+
+/* Further failures in a row say that the parent is away, and nothing of the link. */
+#define TELLING_FAILURES 2
+
+static mk_route_callback *deliver;
+static uint16_t sequence; /* 0 until the first packet */
+
+static bool sending;
+static uint8_t seconds_to_rest, next_rest = FIRST_REST;
+static uint8_t excuses = MOST_EXCUSES / 2, failures;
+
+MK_NET_HOOK void mk_gateway_stir(void)
+{
+}
+
+void mk_route_forward_start(mk_route_callback *callback)
+{
+    deliver = callback;
+    mk_route_queue_tell_room();
+}
+
+void mk_route_forward_rest(void)
+{
+    seconds_to_rest = next_rest + random_rand() % next_rest;
+}
+
+static void note_success(uint8_t transmissions)
+{
+    mk_route_note_tries(transmissions);
+    if (transmissions == 1 && failures == 0) {
+        excuses -= excuses > 0;
+    } else if (failures <= excuses + 1) {
+        excuses = MIN(excuses + 2, MOST_EXCUSES);
+    }
+    failures = 0;
+    next_rest = FIRST_REST;
+    mk_route_queue_remove_oldest(false);
+    mk_gateway_stir();
+    if (mk_route_queue_oldest(false) == NULL) {
+        mk_route_take_turns();
+    }
+}
+
+static void sent_up(void *unused, int status, int transmissions)
+{
+    (void)unused;
+    sending = false;
+    seconds_to_rest = MAX(seconds_to_rest, status != MAC_TX_OK);
+    if (status == MAC_TX_NOACK) {
+        failures += failures < UINT8_MAX;
+        if (failures <= TELLING_FAILURES) {
+            mk_route_note_tries(UINT8_MAX);
+        }
+    }
+    if (status != MAC_TX_NOACK || failures > excuses) {
+        mk_route_note_sending(status);
+        if (status == MAC_TX_OK) {
+            note_success(transmissions);
+        } else if (status != MAC_TX_QUEUE_FULL) {
+            mk_route_forward_rest();
+            next_rest = mk_route_is_trunk() ? FIRST_REST : MIN(2 * next_rest, LONGEST_REST);
+        }
+    }
+    mk_route_send_next();
+}
+
+static void sent_down(void *unused, int status, int transmissions)
+{
+    (void)unused;
+    (void)transmissions;
+    sending = false;
+    mk_route_down_note_sending(status);
+    mk_route_send_next();
+}
+
+static bool load_up(void)
+{
+    const mk_route_entry *entry = mk_route_queue_oldest(false);
+    if (entry == NULL || seconds_to_rest > 0 || mk_route_rank == MK_ROUTE_UNREACHABLE) {
+        return false;
+    }
+    packetbuf_clear();
+    mk_route_up *up = packetbuf_dataptr();
+    up->type = MK_ROUTE_UP;
+    up->rank = mk_route_rank;
+    memcpy((uint8_t *)up + offsetof(mk_route_up, label), entry->bytes, entry->len);
+    up->label.hops++;
+    packetbuf_set_datalen(offsetof(mk_route_up, label) + entry->len);
+    packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &mk_route_parent);
+    packetbuf_set_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS,
+                       MIN(FEWEST_TRIES + excuses / 2, CSMA_CONF_MAX_FRAME_RETRIES + 1));
+    return true;
+}
+
+/* Packets that go down are answers, which end the repeats of those that go up. A failure that comes
+ * at once makes its direction rest, so this calls itself at most twice. */
+void mk_route_send_next(void)
+{
+    if (sending) {
+        return;
+    }
+    bool goes_down = mk_gateway_is_linked() && mk_route_down_load();
+    if (goes_down || load_up()) {
+        sending = true;
+        mk_net_send_at_once(goes_down ? sent_down : sent_up, NULL);
+    }
+}
+
+void mk_route_forward_tick(void)
+{
+    seconds_to_rest = mk_route_has_news() ? 0 : seconds_to_rest - (seconds_to_rest > 0);
+    mk_route_down_tick();
+    mk_route_send_next();
+}
+
+bool mk_route_forward(const mk_route_label *label, const uint8_t *payload, uint8_t len)
+{
+    if (mk_route_queue_remembers(label)) {
+        return true;
+    }
+    if (mk_route_is_sink()) {
+        mk_route_queue_remember(label);
+        deliver(mk_route_get(label->origin), label->hops, payload, len);
+        return true;
+    }
+    uint8_t *place =
+        label->hops < UINT8_MAX ? mk_route_queue_add(false, sizeof *label + len) : NULL;
+    if (place == NULL) {
+        return false;
+    }
+    memcpy(place, label, sizeof *label);
+    memcpy(place + sizeof *label, payload, len);
+    mk_route_queue_remember(label);
+    mk_route_send_next();
+    return true;
+}
+
+/* By the time of its first route, a node's random numbers differ from those of its last boot. */
+bool mk_route_send(const void *payload, uint8_t len)
+{
+    if (len > MK_CONF_ROUTE_PAYLOAD || (sequence == 0 && !mk_route_is_known())) {
+        return false;
+    }
+    mk_route_label label = {.hops = 0};
+    sequence = sequence == 0 ? random_rand() : sequence + 1;
+    mk_route_put(label.origin, node_id);
+    mk_route_put(label.sequence, sequence);
+    return mk_route_forward(&label, payload, len);
+}

@@ -1,0 +1,148 @@
+/*
+ * One array serves three needs, since a node seldom has them all at once:
+ *
+ *   | entries, oldest first | names of packets that have come, newest first | lent out |
+ */
+#include <string.h>
+
+#include "mk_route_private.h"
+
+#define LONGEST_ENTRY (MK_ROUTE_OVERHEAD + MK_CONF_ROUTE_PAYLOAD)
+
+/* What packets from below leave free, for this node's own and for those that go down. */
+#define RESERVED (MK_CONF_ROUTE_BYTES / 4)
+
+/* Longer than the gateway's confirmation with a path of ten hops, and no longer than any request to
+ * it. A relay that is full of requests must still pass their confirmations on. What is shorter and
+ * does not fit is dropped, and repeated by its origin. */
+#define SHORTEST_REQUEST 38
+
+#define NAME_SIZE 4
+
+_Static_assert(MK_CONF_ROUTE_BYTES >= LONGEST_ENTRY, "MK_CONF_ROUTE_BYTES holds a packet");
+
+static uint8_t bytes[MK_CONF_ROUTE_BYTES];
+static mk_route_length used, lent;
+
+MK_NET_HOOK bool mk_gateway_is_linked(void)
+{
+    return false;
+}
+
+static mk_route_length room(void)
+{
+    return sizeof bytes - lent - used;
+}
+
+/* An empty queue takes one whatever is lent, or a busy node would cut its children off. */
+void mk_route_queue_tell_room(void)
+{
+    mk_route_length left = room(), packets = 0;
+    for (; left >= RESERVED + LONGEST_ENTRY && packets < UINT8_MAX - 1; left -= LONGEST_ENTRY) {
+        packets++;
+    }
+    mk_net_set_room(packets > 0 ? packets : used == 0,
+                    mk_gateway_is_linked() ? SHORTEST_REQUEST : sizeof(mk_route_up));
+}
+
+/* The oldest names fall off the end. */
+static uint8_t *push_names(uint8_t count)
+{
+    memmove(bytes + used + count, bytes + used, room() - count);
+    return bytes + used;
+}
+
+uint8_t *mk_route_queue_add(bool goes_down, uint8_t len)
+{
+    if (len >= room()) {
+        return NULL;
+    }
+    mk_route_entry *entry = (mk_route_entry *)push_names(sizeof *entry + len);
+    *entry = (mk_route_entry){len, goes_down};
+    used += sizeof *entry + len;
+    mk_route_queue_tell_room();
+    return entry->bytes;
+}
+
+#define EACH_ENTRY(entry)                                                                          \
+    for (mk_route_entry *entry = (mk_route_entry *)bytes; (uint8_t *)entry < bytes + used;         \
+         entry = (mk_route_entry *)(entry->bytes + entry->len))
+
+mk_route_entry *mk_route_queue_oldest(bool goes_down)
+{
+    EACH_ENTRY (entry) {
+        if (entry->goes_down == goes_down) {
+            return entry;
+        }
+    }
+    return NULL;
+}
+
+/* A loan may have taken it. */
+void mk_route_queue_remove_oldest(bool goes_down)
+{
+    mk_route_entry *entry = mk_route_queue_oldest(goes_down);
+    if (entry != NULL) {
+        const uint8_t *next = entry->bytes + entry->len;
+        used -= sizeof *entry + entry->len;
+        memmove(entry, next, bytes + sizeof bytes - lent - next);
+        mk_route_queue_tell_room();
+    }
+}
+
+bool mk_route_queue_holds_own(void)
+{
+    EACH_ENTRY (entry) {
+        if (!entry->goes_down && mk_route_get(entry->bytes) == node_id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* One that comes back to a relay with more hops has been round a loop. As the only copy it must go
+ * on, so there its hops are a part of its name. */
+static void make_name(uint8_t name[NAME_SIZE], const mk_route_label *label)
+{
+    memcpy(name, label, NAME_SIZE);
+    if (!mk_route_is_sink()) {
+        name[offsetof(mk_route_label, sequence)] += label->hops;
+    }
+}
+
+bool mk_route_queue_remembers(const mk_route_label *label)
+{
+    uint8_t name[NAME_SIZE];
+    make_name(name, label);
+    const uint8_t *each = bytes + used;
+    for (mk_route_length left = room() / NAME_SIZE; left > 0; left--, each += NAME_SIZE) {
+        if (memcmp(each, name, NAME_SIZE) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void mk_route_queue_remember(const mk_route_label *label)
+{
+    if (room() >= NAME_SIZE) {
+        make_name(push_names(NAME_SIZE), label);
+    }
+}
+
+uint8_t *mk_route_queue_end(void)
+{
+    return bytes + sizeof bytes;
+}
+
+void mk_route_queue_lend(mk_route_length count)
+{
+    EACH_ENTRY (entry) {
+        if (entry->bytes + entry->len > bytes + sizeof bytes - count) {
+            used = (uint8_t *)entry - bytes;
+            break;
+        }
+    }
+    lent = count;
+    mk_route_queue_tell_room();
+}
