@@ -122,7 +122,8 @@ def test_an_edited_ledger_is_refused_but_a_reformatted_one_is_not(ca):
         ({"given_out": {"lists": [], "recorded_from": 0, "epoch": 1}}, "was edited"),
         ({"version": 1}, "was edited"),
         ({"issued": 5}, "was edited"),
-        ({"version": 3}, "cannot read version 3"),
+        ({"version": 3}, "was edited"),
+        ({"version": 4}, "cannot read version 4"),
         ({"suite": "p521"}, "not in this release"),
     ]:
         file.write_text(json.dumps(ledger | change))

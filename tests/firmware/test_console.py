@@ -3,7 +3,7 @@
 import pytest
 
 from motekey.emulator import HZ, Currents, Mote
-from motekey.revocation.session import _WAKE
+from motekey.revocation.session import WAKE
 from support.firmware import eeproms, image
 from support.gadget import PORT_E, gadget, said, share_awake
 
@@ -106,7 +106,7 @@ def test_the_probe_of_a_silent_console_cuts_no_byte():
 def test_a_node_that_listens_by_itself_gets_each_line_of_a_burst(defines, third):
     mote = Mote(image("listener", defines))
     mote.console(2)
-    mote.serial_write(_WAKE)
+    mote.serial_write(WAKE)
     mote.console(3)
     lines = ["one", "two", third, "four"]
     mote.serial_write("".join(f"{line}\n" for line in lines).encode())
@@ -143,5 +143,5 @@ def test_zeros_wake_a_sink_whose_radio_never_does():
     for _ in range(30):
         sink.console(sink.time + 30.0137)
         assert share_awake(sink, 1) < 0.01
-        sink.serial_write(_WAKE + b"mk 000000\n")
+        sink.serial_write(WAKE + b"mk 000000\n")
         assert b"delivery status" in sink.console(sink.time + 0.28)

@@ -26,6 +26,7 @@ COMMANDS: dict[str, str] = {
     "demo": "motekey.sim.command:demo",
     "firmware": "motekey.firmware.command:firmware",
     "flash": "motekey.flash.command:flash",
+    "gateway": "motekey.operate.command:gateway",
     "image": "motekey.ca.image_command:image",
     "list": "motekey.ca.command:listing",
     "profile": "motekey.profile.command:profile",
@@ -33,7 +34,9 @@ COMMANDS: dict[str, str] = {
     "report": "motekey.report.command:report",
     "revoke": "motekey.ca.command:revoke",
     "scenario": "motekey.scenario.command:command",
+    "send": "motekey.operate.send:send",
     "sim": "motekey.sim.command:sim",
+    "status": "motekey.operate.status:status",
     "sweep": "motekey.sweep.command:sweep",
 }
 

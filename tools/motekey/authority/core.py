@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -15,6 +15,8 @@ from motekey.revocation import lists
 
 # Gives 64 bytes for a purpose and a node.
 Entropy = Callable[[str, int], bytes]
+
+GATEWAY = 0  # stands for a node's id in the gateway's certificates
 
 
 def system_entropy(_purpose: str, _node: int) -> bytes:
@@ -80,11 +82,26 @@ class Ledger:
 
     def nodes(self) -> dict[int, Issued]:
         """Each node's latest certificate."""
-        return {entry.node: entry for entry in self.issued.values()}
+        return {entry.node: entry for entry in self.of_nodes()}
+
+    def of_nodes(self) -> list[Issued]:
+        return [entry for entry in self.issued.values() if entry.node != GATEWAY]
+
+    def of_gateways(self) -> list[Issued]:
+        """Oldest first. All but the last are revoked."""
+        return [entry for entry in self.issued.values() if entry.node == GATEWAY]
 
     def valid(self) -> list[Issued]:
+        """The nodes' certificates that are not revoked."""
         revoked = set(self.status.serials)
-        return [entry for entry in self.issued.values() if entry.serial not in revoked]
+        return [entry for entry in self.of_nodes() if entry.serial not in revoked]
+
+    def free_serials(self) -> Iterator[int]:
+        revoked = set(self.status.serials)
+        # A revoked serial that we never issued is another copy's, as are those before it.
+        foreign = () if self.network.simulated else revoked - self.issued.keys()
+        serials = range(max(foreign, default=0) + 1, identity.MAX_SERIAL + 1)
+        return (n for n in serials if n not in revoked and n not in self.issued)
 
     def note_given(self) -> None:
         if self.revocations:
@@ -132,6 +149,12 @@ def _check_address(node: int, address: bytes, holders: dict[int, Issued]) -> Non
     raise MotekeyError(f"node {node} cannot have the address {address.hex(':')}, {clash}")
 
 
+def _first(serials: Iterator[int]) -> int:
+    if not (serial := next(serials, 0)):
+        raise MotekeyError(f"an authority has only {identity.MAX_SERIAL} serials")
+    return serial
+
+
 class Authority:
     """Each method either makes its whole change, or raises MotekeyError and makes none."""
 
@@ -155,15 +178,16 @@ class Authority:
         settings = network.method, self.suite_id, network.pan_id, network.simulated
         return Identity(address, b"", b"", private_key, *settings, serial)
 
+    def _new_key(self, purpose: str, node: int) -> bytes:
+        curve = suites.credential_curve(self.suite_id, self.network.method)
+        return curve.private_key(self._entropy(purpose, node)).to_bytes(curve.scalar_bytes)
+
     def provision(self, requests: Sequence[Request], reissue: bool = False) -> list[Issued]:
         """Makes a key and a certificate for each node. `reissue` allows ids that were revoked."""
         nodes, revoked = self.ledger.nodes(), set(self.ledger.status.serials)
         holders = {identity.node_id_of(entry.address): entry for entry in self.ledger.valid()}
         taken = revoked | self.ledger.issued.keys()
-        # A revoked serial that we never issued is another copy's, as are those before it.
-        foreign = () if self.network.simulated else revoked - self.ledger.issued.keys()
-        serials = iter(range(max(foreign, default=0) + 1, identity.MAX_SERIAL + 1))
-        curve = suites.credential_curve(self.suite_id, self.network.method)
+        serials = self.ledger.free_serials()
         made: list[Issued] = []
         keys: dict[int, bytes] = {}
         for request in requests:
@@ -181,11 +205,9 @@ class Authority:
             # A simulation's serials are its ids, so that adding a mote changes no other's image.
             own = [node] if self.network.simulated and node <= identity.MAX_SERIAL else []
             free = (n for n in chain(own, serials) if n not in taken and n not in keys)
-            if not (serial := next(free, 0)):
-                raise MotekeyError(f"an authority has only {identity.MAX_SERIAL} serials")
+            serial = _first(free)
             purpose = f"method {self.network.method} key" + (f" {serial}" if earlier else "")
-            key = curve.private_key(self._entropy(purpose, node))
-            keys[serial] = key.to_bytes(curve.scalar_bytes)
+            keys[serial] = self._new_key(purpose, node)
             signed = identity.certificate(self._bare(address, keys[serial], serial), self.sign)
             name = request.name or (earlier.name if earlier else "")
             nodes[node] = Issued(node, serial, address, name, signed)
@@ -194,6 +216,40 @@ class Authority:
         self.secrets.node_keys.update(keys)
         self.ledger.issued.update((entry.serial, entry) for entry in made)
         return made
+
+    def provision_gateway(self, reissue: bool = False) -> Issued:
+        """Makes the gateway's key, which is kept only until `forget_gateway_key`."""
+        if earlier := self.ledger.of_gateways():
+            if earlier[-1].serial not in self.ledger.status.serials:
+                raise MotekeyError(
+                    "the gateway is already provisioned, in another folder: for a new key, run"
+                    " `motekey revoke --gateway` and then give --reissue"
+                )
+            if not reissue:
+                raise MotekeyError("the gateway is revoked: --reissue would give it a new key")
+        # In a simulation the low serials are the motes' ids.
+        last = self.network.simulated and identity.MAX_SERIAL not in self.ledger.issued
+        serial = identity.MAX_SERIAL if last else _first(self.ledger.free_serials())
+        key = self._new_key(f"method {self.network.method} gateway key {serial}", GATEWAY)
+        signed = identity.certificate(self._bare(identity.GATEWAY_ADDRESS, key, serial), self.sign)
+        self.secrets.node_keys[serial] = key
+        self.ledger.issued[serial] = Issued(GATEWAY, serial, identity.GATEWAY_ADDRESS, "", signed)
+        return self.ledger.issued[serial]
+
+    def gateway(self) -> Identity | None:
+        """The gateway's identity, while its key is still here."""
+        for entry in self.ledger.of_gateways():
+            if entry.serial in self.secrets.node_keys:
+                return self._whole(entry)
+        return None
+
+    def forget_gateway_key(self, serial: int) -> None:
+        self.ledger.written.add(serial)
+        self.secrets.node_keys.pop(serial, None)
+
+    def _whole(self, entry: Issued) -> Identity:
+        bare = self._bare(entry.address, self.secrets.node_keys[entry.serial], entry.serial)
+        return replace(bare, credential=entry.certificate)
 
     def _latest(self, node: int) -> Issued:
         if not (entry := self.ledger.nodes().get(node)):
@@ -204,16 +260,22 @@ class Authority:
         entry = self._latest(node)
         if entry.serial not in self.secrets.node_keys:
             raise MotekeyError(f"node {node} is revoked")
-        bare = self._bare(entry.address, self.secrets.node_keys[entry.serial], entry.serial)
-        return replace(bare, credential=entry.certificate)
+        return self._whole(entry)
 
-    def revoke(self, nodes: Iterable[int], rekey: bool = True) -> list[Issued]:
+    def revoke(
+        self, nodes: Iterable[int], rekey: bool = True, gateway: bool = False
+    ) -> list[Issued]:
         """Signs a list that adds these nodes, and returns those that were not yet on it.
 
         A revoked node may know the admission key, so with `rekey` the list has an unspent one.
+        The gateway never knew it.
         """
         status = self.ledger.status
-        entries = (self._latest(node) for node in dict.fromkeys(nodes))
+        entries = [self._latest(node) for node in dict.fromkeys(nodes)]
+        if gateway:
+            if not self.ledger.of_gateways():
+                raise MotekeyError("this authority has not provisioned a gateway")
+            entries.append(self.ledger.of_gateways()[-1])
         added = [entry for entry in entries if entry.serial not in status.serials]
         if len(status.serials) + len(added) > lists.CAPACITY:
             raise MotekeyError(
@@ -222,7 +284,8 @@ class Authority:
             )
         if added:
             serials = (*status.serials, *(entry.serial for entry in added))
-            epoch = self.unspent_epoch if rekey else status.epoch
+            is_known = any(entry.node != GATEWAY for entry in added)
+            epoch = self.unspent_epoch if rekey and is_known else status.epoch
             self._publish(status.number + 1, serials, epoch, status.oldest)
         return added
 

@@ -21,6 +21,7 @@ from motekey.common.errors import MotekeyError
 from motekey.formats import identity
 
 VERSION = 2
+VERSION_WITH_GATEWAY = 3  # a reader of version 2 would take its certificate for a node's
 
 _NONCE_BYTES = 12
 _DAMAGED = "the file is damaged or was edited: restore it from a backup"
@@ -39,7 +40,7 @@ def _covered(document: dict[str, Any]) -> bytes:
 def encode(ledger: Ledger, held: Secrets) -> bytes:
     network = ledger.network
     document = {
-        "version": VERSION,
+        "version": VERSION_WITH_GATEWAY if ledger.of_gateways() else VERSION,
         "suite": network.suite,
         "method": network.method,
         "pan_id": network.pan_id,
@@ -74,7 +75,7 @@ def encode(ledger: Ledger, held: Secrets) -> bytes:
 def _document(data: bytes) -> Iterator[dict[str, Any]]:
     try:
         document = json.loads(data)
-        if document["version"] not in (1, VERSION):
+        if document["version"] not in (1, VERSION, VERSION_WITH_GATEWAY):
             raise MotekeyError(f"this motekey cannot read version {int(document['version'])}")
         yield document
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError, InvalidTag):

@@ -8,13 +8,15 @@ from pathlib import Path
 import click
 
 from motekey import suites
-from motekey.authority import folder, options
-from motekey.authority.core import Authority, Ledger, Request
-from motekey.ca import roster
+from motekey.authority import folder as authorities
+from motekey.authority import options
+from motekey.authority.core import GATEWAY, Authority, Ledger, Request
+from motekey.ca import gateway_folder, roster
 from motekey.common import parameters
 from motekey.common.errors import MotekeyError
 from motekey.common.text import excerpt, printable
 from motekey.formats import identity
+from motekey.gateway import folder as gateways
 from motekey.revocation import lists
 
 _BROADCAST_PAN_ID = 0xFFFF
@@ -93,13 +95,16 @@ def init(
     """Make an authority, with a new key, in the folder DIR."""
     path = directory or ca
     method = suites.method_of(suite, method)  # before a passphrase is asked for
-    folder.check_unused(path)
+    authorities.check_unused(path)
     passphrase = options.new_passphrase(protect, passphrase_file)
-    folder.create(path, suite, method, pan_id, passphrase, addresses or identity.MOTEKEY_ADDRESSES)
+    authorities.create(
+        path, suite, method, pan_id, passphrase, addresses or identity.MOTEKEY_ADDRESSES
+    )
     held = "under its passphrase" if passphrase else "with no passphrase"
     click.echo(
         f"Made an authority for {suites.describe(suite)} in {path}.\n"
-        f"Its key is {path / folder.KEY}, {held}. Keep it secret, and back up the whole folder."
+        f"Its key is {path / authorities.KEY}, {held}."
+        " Keep it secret, and back up the whole folder."
     )
 
 
@@ -161,6 +166,8 @@ def _typed(ids: Sequence[str], address: str | None, name: str | None) -> list[Re
     help="Nodes in the columns id, address and name. Those already provisioned are left alone.",
 )
 @click.option("--reissue", is_flag=True, help="Gives a revoked id a new key and certificate.")
+@click.option("--gateway", is_flag=True, help="Provisions the gateway, and writes its folder.")
+@gateways.option
 def provision(
     ids: Sequence[str],
     ca: options.Location,
@@ -168,11 +175,18 @@ def provision(
     name: str | None,
     table: Path | None,
     reissue: bool,
+    gateway: bool,
+    folder: Path,
 ) -> None:
     """Give nodes their keys and certificates: all of them, or after an error none.
 
     `motekey flash` or `motekey image` then puts each identity on its board.
     """
+    if gateway:
+        if ids or (table, address, name) != (None, None, None):
+            raise MotekeyError("--gateway takes no ids, --csv, --address or --name")
+        gateway_folder.provision(ca, folder, reissue)
+        return
     if bool(ids) == bool(table) or (table and (address, name) != (None, None)):
         raise MotekeyError("give either node ids, or --csv FILE alone")
     listed, notes = roster.read(table) if table else (_typed(ids, address, name), [])
@@ -185,21 +199,31 @@ def provision(
         _show(line)
     left = f", and left {len(listed) - len(made)} unchanged" if len(made) < len(listed) else ""
     click.echo(f"Provisioned {_count(len(made), 'node')}{left}.")
+    gateways.refresh(folder, authority.ledger)
 
 
 @click.command()
-@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
 @options.authority
+@click.option("--gateway", is_flag=True, help="Revokes the gateway's certificate.")
 @click.option(
     "--keep-admission-key",
     is_flag=True,
     help="For a board that nobody else holds. By default the key, which it knows, is replaced.",
 )
-def revoke(ids: Sequence[str], ca: options.Location, keep_admission_key: bool) -> None:
+def revoke(
+    ids: Sequence[str], ca: options.Location, gateway: bool, keep_admission_key: bool
+) -> None:
     """Revoke nodes' certificates. It cannot be undone."""
+    if not (ids or gateway):
+        raise click.UsageError("give node ids, or --gateway")
     nodes = [roster.node_id(text) for text in ids]
     with ca.editing() as authority:
-        added = {entry.node for entry in authority.revoke(nodes, not keep_admission_key)}
+        added = {entry.node for entry in authority.revoke(nodes, not keep_admission_key, gateway)}
+    if gateway:
+        click.echo(
+            "Revoked the gateway." if GATEWAY in added else "The gateway was already revoked."
+        )
     for node in dict.fromkeys(nodes):
         click.echo(
             f"Revoked node {node}." if node in added else f"Node {node} was already revoked."
@@ -212,9 +236,9 @@ def revoke(ids: Sequence[str], ca: options.Location, keep_admission_key: bool) -
 @click.option("--json", "as_json", is_flag=True, help="Prints an object, for scripts.")
 def listing(ca: Path, as_json: bool) -> None:
     """List the certificates that an authority has issued."""
-    ledger = folder.read_ledger(ca)
+    ledger = authorities.read_ledger(ca)
     network, status = ledger.network, ledger.status
-    entries = sorted(ledger.issued.values(), key=lambda entry: (entry.node, entry.serial))
+    entries = sorted(ledger.of_nodes(), key=lambda entry: (entry.node, entry.serial))
     if as_json:
         described = {
             "suite": network.suite,
@@ -235,16 +259,18 @@ def listing(ca: Path, as_json: bool) -> None:
                 }
                 for entry in entries
             ],
+            "gateways": [
+                {"serial": entry.serial, "revoked": entry.serial in status.serials}
+                for entry in ledger.of_gateways()
+            ],
         }
         click.echo(json.dumps(described, indent=2))
         return
     click.echo(f"{'node':>5}  {'address':23}  serial  state    name")
-    for entry in entries:
+    for entry in entries + ledger.of_gateways():
         state = "revoked" if entry.serial in status.serials else "valid"
-        line = (
-            f"{entry.node:5}  {entry.address.hex(':')}  {entry.serial:6}  {state:7}  {entry.name}"
-        )
-        _show(line)
+        holder = "gateway" if entry.node == GATEWAY else f"{entry.node:5}  {entry.address.hex(':')}"
+        _show(f"{holder:30}  {entry.serial:6}  {state:7}  {entry.name}")
     click.echo(
         f"\n{network.suite}, method {network.method}, PAN {network.pan_id:#06x}"
         f"{', simulated keys' * network.simulated}: {len(ledger.valid())} valid,"

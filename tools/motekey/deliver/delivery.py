@@ -1,18 +1,19 @@
 """Holds the serial protocol's conversations on the sink's port."""
 
-import errno
-import os
+import select
+import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import serial
 
 from motekey.common.errors import MotekeyError
+from motekey.gateway import control, ports
 from motekey.revocation.session import Inquiry
 
-BAUD = 115200
 SILENCE_S = 20
 PATIENCE_S = 300  # the sink finishes a handshake first
 
@@ -20,7 +21,26 @@ _REPEAT_S = 0.5
 _LONGEST_LINE = 1024
 
 
-def _converse(port: serial.Serial, session: Inquiry) -> None:
+Converse = Callable[[Inquiry], None]  # runs a conversation
+
+
+class _Relayed:
+    """The sink's port, as the gateway offers it."""
+
+    in_waiting = _LONGEST_LINE
+
+    def __init__(self, channel: socket.socket, port: str) -> None:
+        self._channel, self.port, self.write = channel, port, channel.sendall
+
+    def read(self, size: int) -> bytes:
+        if not select.select([self._channel], [], [], 0.05)[0]:
+            return b""
+        if not (data := self._channel.recv(size)):
+            raise MotekeyError("the gateway stopped during the delivery: give the command again")
+        return data
+
+
+def _converse(port: serial.Serial | _Relayed, session: Inquiry) -> None:
     start = heard = time.monotonic()
     repeat_at, unfinished, part = start, b"", session.part
     while not session.done:
@@ -47,19 +67,19 @@ def _converse(port: serial.Serial, session: Inquiry) -> None:
 
 
 @contextmanager
-def _blaming(port: str) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        code = getattr(error, "errno", None)
-        cause = "in use by another program" if code == errno.EAGAIN else code and os.strerror(code)
-        raise MotekeyError(f"{port}: {cause or error}") from None
+def connected(port: str, baud: int) -> Iterator[Converse]:
+    with ports.opened(port, baud) as opened:
+        yield ports.blaming(port)(partial(_converse, opened))
 
 
 @contextmanager
-def connected(port: str, baud: int = BAUD) -> Iterator[Callable[[Inquiry], None]]:
-    """Gives a function that runs a conversation. `port` is a device, or a pyserial URL."""
-    with _blaming(port):
-        opened = serial.serial_for_url(port, baud, timeout=0.05, write_timeout=60, exclusive=True)
-    with opened:
-        yield _blaming(port)(partial(_converse, opened))
+def through_gateway(folder: Path, port: str) -> Iterator[Converse]:
+    """The gateway passes the lines on as they are. None holds a key in clear."""
+    if not (channel := control.connect(folder)):
+        raise MotekeyError(f"the gateway on {folder} has stopped")
+    with channel:
+        with ports.blaming("the gateway"):
+            control.write(channel, ask="deliver")
+            if refusal := control.read(channel).get("error"):
+                raise MotekeyError(refusal)
+        yield ports.blaming("the gateway")(partial(_converse, _Relayed(channel, port)))

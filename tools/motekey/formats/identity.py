@@ -20,6 +20,7 @@ DEFAULT_PAN_ID = 0xABCD
 MAX_NODE_ID = 0xFFFF
 MAX_SERIAL = 0xFFFE
 SINK = 1  # its node_id
+GATEWAY_ADDRESS = b"\xff" * 8  # no node's, since on the air it means everyone
 MOTEKEY_ADDRESSES, COOJA_ADDRESSES = SCHEMES = "motekey", "cooja"  # how numbers become addresses
 
 _MAGIC = b"MKEY"
@@ -33,6 +34,7 @@ _SIMULATED = 0x01
 _PROTECTED = cbor2.dumps({1: -7})  # ECDSA with SHA-256
 _CONTEXT = b"motekey certificate"
 _PURPOSE_CLAIM = -65537
+_GATEWAY_USE = 16  # added to the method
 
 
 def address_of(node: int, scheme: str = MOTEKEY_ADDRESSES) -> bytes:
@@ -102,11 +104,12 @@ def certificate(node: Identity, sign: Callable[[bytes], bytes]) -> bytes:
     key = _cose_key(curve, node.private_key)
     if y := _y_left_out(node):
         key[-3] = bool(y[-1] & 1)
+    use = node.method + (_GATEWAY_USE if node.address == GATEWAY_ADDRESS else 0)
     claims = {
         2: node.address.hex().upper(),
         7: node.serial.to_bytes(2),
         8: {1: {1: 2, **key}},
-        _PURPOSE_CLAIM: [node.suite, node.method],
+        _PURPOSE_CLAIM: [node.suite, use],
     }
     payload = cbor2.dumps(claims)
     signature = sign(cbor2.dumps(["Signature1", _PROTECTED, _CONTEXT, payload]))

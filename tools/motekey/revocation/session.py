@@ -17,7 +17,7 @@ _READ_FROM, _NEIGHBOUR, _CHALLENGE = 0x8000, 0xFFFE, 0xFFFF  # offsets that ask
 _RADIO_PIECES = 6
 _RADIO_TRIES = 12  # for each; a neighbour that has no list never answers
 _ATTEMPTS = 3  # noise on the line looks like a forgery to either end
-_WAKE = bytes(3000) + b"\n"  # 0.26 s, longer than a MICAz ever sleeps
+WAKE = bytes(3000) + b"\n"  # 0.26 s, longer than a MICAz ever sleeps
 _OK, _AGAIN, _STATE, _SPACE, _CREDENTIAL = 0, 1, -2, -3, -10  # of mk_status
 _ANSWER = re.compile(
     r"\] (?:delivery status=(?P<status>-?\d{1,3}) next=(?P<next>\d{1,5})"
@@ -40,6 +40,10 @@ class Sink:
     address: bytes
     signed: bytes  # its list; empty if it has none
     doubt: str | None  # None once it has proved both with the key of a node that is not revoked
+
+
+def is_answer(text: str) -> bool:
+    return _ANSWER.search(text) is not None
 
 
 def _line(offset: int, piece: bytes) -> bytes:
@@ -68,7 +72,7 @@ class Inquiry:
     def call(self) -> bytes:
         """The line, after what wakes the sink unless that has just answered."""
         awake, self._awake = self._awake, False
-        return self.line if awake else _WAKE + self.line
+        return self.line if awake else WAKE + self.line
 
     def hear(self, text: str) -> bool:
         """Takes any line of the sink's console, and tells whether to send now."""
@@ -134,6 +138,17 @@ class Inquiry:
             if not (doubt := self._doubt(address, signed, proof)):
                 break
         return Sink(address, signed, doubt)
+
+
+class Reading(Inquiry):
+    """Only reads the sink's list, for one who has no node's key and goes by the signature."""
+
+    def __init__(self) -> None:
+        self.signed = b""
+        super().__init__({})
+
+    def _script(self) -> _Script[None]:
+        self.signed = yield from self._read_list()
 
 
 class Survey(Inquiry):

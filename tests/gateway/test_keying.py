@@ -1,0 +1,221 @@
+"""Handshakes and invitations."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from motekey import suites
+from motekey.authority import simulation
+from motekey.authority.core import Request
+from motekey.gateway import edhoc, handshakes, status
+from motekey.gateway.credentials import Credentials, Roster
+from support.gateway_field import Rig, chain, star
+from support.gateway_node import KNOCK, piece
+
+EVERY = [(n, m) for suite in suites.SUITES.values() for n in suite.ids for m in suite.methods]
+
+
+@pytest.mark.parametrize(("suite", "method"), EVERY)
+def test_a_node_keys_and_is_heard_in_every_suite_and_method(suite, method):
+    rig = Rig(chain(1), [2], suite=suite, method=method)
+    rig.nodes[2].send(b"hello")
+    rig.settle()
+    assert rig.stored() == [(2, b"hello")] and rig.nodes[2].handshakes == 1
+
+
+def test_a_run_repeats_exactly():
+    first, second = (Rig(chain(2)).settle() for _ in range(2))
+    assert first.field.lines == second.field.lines
+
+
+def test_four_nodes_key_at_a_time_and_the_nearest_go_first():
+    parents = chain(6) | dict.fromkeys(range(8, 14), 1)
+    rig = Rig(parents, range(2, 14))
+    rig.field.loses = lambda way, node, body: way == "up" and body != KNOCK and rig.field.now < 5
+    order = []
+
+    def watch():
+        busy = [number for number, node in rig.nodes.items() if node.model]
+        assert len(busy) <= 4 + 1  # a place is free while message_4 travels
+        order.extend(number for number in busy if number not in order)
+        return all(node.keys for node in rig.nodes.values())
+
+    rig.run(4.9, watch)
+    assert len(order) == 4
+    assert rig.run(200, watch)
+    assert order[-5:] == [3, 4, 5, 6, 7]
+
+
+def test_nodes_that_never_start_do_not_keep_the_others_out():
+    rig = Rig(star(8) | {10: 2}, range(2, 11))
+    for node in range(2, 10):
+        rig.nodes[node].takes_invitations = False
+    assert rig.run(45, lambda: bool(rig.nodes[10].keys))
+
+
+def test_knocks_in_ten_thousand_names_do_not_keep_a_node_out():
+    rig = Rig(chain(3), [2, 3, 4])
+    for stranger in range(100, 10_100):
+        rig.field.inject(stranger, KNOCK)
+    rig.settle(60)
+    assert len(rig.gateway._invitations._callers) <= 4096
+    assert len(rig.gateway._parts.routes._hints) <= 4096
+
+
+def test_forged_pieces_under_a_nodes_own_id_do_not_spoil_its_handshake():
+    rig, chance = Rig(chain(1), [2]), random.Random(1)
+    node, seen = rig.nodes[2], set()
+
+    def forge(way, _node, body):
+        if way == "up" and body[0] == 0x80 and body[3] != 1 and body not in seen:
+            seen.add(body)
+            junk = chance.randbytes(30)
+            for whole in b"\x58\x1e" + junk, b"\x01\x60", junk:
+                rig.field.inject(2, piece(node.id, 3, 0, len(whole), whole))
+            rig.field.inject(2, piece(node.id, 3, 0, len(node.message), junk))
+            rig.field.inject(2, piece(node.id, 1, 0, 30, junk))
+            rig.field.inject(2, piece(node.id ^ 1, 1, 0, 30, junk))
+
+    rig.field.loses = forge
+    rig.settle(60)
+    assert len(seen) > 5 and node.error is None and node.invitations == 1
+
+
+def test_a_handshake_that_is_replayed_or_left_unfinished_leaves_the_secret_alone():
+    rig = Rig(chain(1), [2]).settle()
+    node, recorded = rig.nodes[2], list(rig.field.ups)
+    rig.run(200)
+    for _, body in recorded:
+        rig.field.inject(2, body)
+    rig.field.loses = lambda way, _node, body: way == "down" and body[:4:3] == b"\x80\x04"
+    node.start()
+    assert rig.run(30, lambda: rig.said("is keyed") == 2)
+    node.model = None
+    node.send(b"under the old secret")
+    rig.settle(20)
+    assert node.handshakes == 1 and rig.stored() == [(2, b"under the old secret")]
+
+
+def test_the_old_secret_goes_once_the_new_one_has_opened_a_request():
+    rig = Rig(chain(1), [2]).settle()
+    node = rig.nodes[2]
+    node.sequence += 100
+    late = node.request(2, b"\x00\x63late")
+    node.sequence -= 100
+    node.start()
+    rig.run(30)
+    rig.field.inject(2, late)
+    rig.run(5)
+    assert node.handshakes == 2 and rig.stored() == []
+
+
+def test_a_crash_as_message_4_leaves_needs_no_second_handshake():
+    rig = Rig(chain(1), [2])
+    assert rig.run(
+        60, lambda: any(line[15:23:6] == b"80" and line[21:23] == b"04" for line in rig.field.lines)
+    )
+    rig.restart()
+    rig.nodes[2].send(b"after")
+    rig.settle(30)
+    assert rig.nodes[2].handshakes == 1
+
+
+def test_sessions_are_bounded_and_time_out(monkeypatch):
+    monkeypatch.setattr(handshakes, "MAX_SESSIONS", 50)
+    rig = Rig(chain(1), [])
+    rig.run(1)
+    for number in range(500):
+        rig.field.inject(2, piece(number, 1, 0, 37, b"\0"))
+    rig.run(1)
+    assert len(rig.gateway._handshakes._sessions) == 50
+    rig.run(130)
+    rig.field.inject(2, piece(499, 2, 0))
+    rig.run(1)
+    assert not rig.gateway._handshakes._sessions
+
+
+def refused(rig, own, words):
+    node = rig.field.place(2, own, rig.credentials)
+    assert rig.run(60, lambda: bool(node.error))
+    assert rig.said(words) and not node.keys and rig.store.nodes() == []
+
+
+def test_a_node_cannot_key_in_anothers_name():
+    rig = Rig(star(2), [])
+    rig.authority.provision([Request(3)])
+    refused(rig, rig.authority.identity(3), "its certificate is that of node 3")
+
+
+def test_another_authoritys_node_is_refused():
+    foreign = simulation.authority([2], 1, foreign=True).identity(2)
+    refused(Rig(chain(1), []), foreign, "a node's certificate from this authority")
+
+
+def test_a_gateways_certificate_does_not_pass_for_a_nodes():
+    rig = Rig({1: 0, 2: 1}, [])
+    rig.authority.revoke([], gateway=True)
+    rig.authority.provision_gateway(reissue=True)
+    refused(rig, rig.authority.gateway(), "a node's certificate from this authority")
+
+
+@pytest.mark.parametrize("method", [0, 3])
+def test_a_nodes_certificate_does_not_pass_for_the_gateways(method):
+    authority = simulation.authority([2, 3], 1, method)
+    authority.provision_gateway()
+    real, entropy = Credentials.of(authority), random.Random(1).randbytes
+
+    def endpoint(node):
+        own = authority.identity(node)
+        held = replace(real, certificate=own.credential, private_key=own.private_key)
+        return edhoc.Endpoint(held, entropy)
+
+    for responder, expected in (edhoc.Endpoint(real, entropy), 0), (endpoint(3), edhoc.UNSUPPORTED):
+        node = edhoc.Party(endpoint(2), None)
+        node.receive(edhoc.Party(responder, node.output).output)
+        assert node.status == expected
+
+
+def test_a_revoked_node_is_shut_out_and_keys_anew_once_it_is_reissued():
+    rig = Rig(star(2), [2, 3]).settle()
+    old = rig.nodes[2]
+    rig.authority.revoke([2])
+    rig.gateway.learn(replace(rig.roster, revocations=rig.authority.revocations()))
+    old.send(b"revoked")
+    rig.nodes[3].send(b"valid")
+    rig.run(200)
+    assert rig.stored() == [(3, b"valid")] and old.invitations == 1 and not old.confirmed
+    assert "is revoked" in rig.outcome(2, b"x").detail
+    old.start()
+    assert rig.run(30, lambda: bool(old.error)) and rig.said("its serial, 2, is revoked")
+
+    rig.authority.provision([Request(2)], reissue=True)  # of which the gateway is not told
+    rig.field.place(2, rig.authority.identity(2), rig.credentials).send(b"reissued")
+    rig.settle(200)
+    assert rig.stored()[1:] == [(2, b"reissued")] and rig.outcome(2, b"x").result == "arrived"
+    assert not status.nodes(rig.store, rig.roster)[0]["revoked"]
+
+
+def test_requests_that_do_not_open_bring_few_invitations():
+    rig = Rig(chain(1), [2]).settle()
+    forged = rig.field.ups[-1][1][:-1] + b"?"
+    for _ in range(600):
+        rig.field.inject(2, forged)
+        rig.run(0.1)
+    assert 2 <= rig.nodes[2].invitations - 1 <= 3 and rig.said("does not open") <= 2
+
+
+def test_a_new_certificate_keeps_the_messages_and_stores_none_again():
+    rig = Rig(chain(1), [2]).settle()
+    node = rig.nodes[2]
+    rig.field.loses = lambda way, _node, body: way == "down" and body[0] == 0x40
+    node.send(b"once")
+    rig.run(2)
+    rig.authority.revoke([], gateway=True)
+    rig.authority.provision_gateway(reissue=True)
+    node.gateway = rig.credentials = Credentials.of(rig.authority)
+    rig.roster, rig.field.loses = Roster.of(rig.authority.ledger), lambda *_: False
+    rig.restart()
+    assert not status.nodes(rig.store, rig.roster)[0]["keyed"]
+    rig.settle(120)
+    assert node.handshakes == 2 and rig.stored() == [(2, b"once")] and node.confirmed == [b"once"]

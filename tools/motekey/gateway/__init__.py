@@ -1,0 +1,1 @@
+"""The gateway: its folder, its database, and its end of docs/reference/gateway-protocol.md."""

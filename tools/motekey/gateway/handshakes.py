@@ -1,0 +1,146 @@
+"""The gateway's end of the handshakes, which travel in pieces."""
+
+from dataclasses import dataclass, field
+
+import cbor2
+
+from motekey.formats.identity import node_id_of
+from motekey.gateway import bodies, edhoc, routes
+from motekey.gateway.bodies import Origin, Piece
+from motekey.gateway.invitations import Invitations
+from motekey.gateway.outbox import Lane, Parcel, useful_s
+from motekey.gateway.parts import Parts
+from motekey.gateway.store import Node
+
+# More than a serial line can open in a session's life, so that forged ones push out no real one.
+MAX_SESSIONS = 12_000
+_IDLE_S = 120
+_LEAST_PIECE = 32  # on a path that leaves less room, signposts make it
+_REFUSAL = cbor2.dumps(1) + cbor2.dumps("Not authentic")
+
+
+@dataclass(slots=True)
+class _Session:
+    heard: float
+    party: edhoc.Party | None = None
+    gathered: bytes = b""  # of the message that is due
+    length: int = 0
+    answers: dict[int, bytes] = field(default_factory=dict)  # by their number, 2 and 4
+    peer: edhoc.Peer | None = None  # while its secret has yet to reach the disk
+
+
+class Handshakes:
+    def __init__(self, parts: Parts, invitations: Invitations) -> None:
+        self._parts, self._invitations = parts, invitations
+        self._endpoint = edhoc.Endpoint(parts.credentials, parts.world.entropy)
+        self._sessions: dict[tuple[int, int], _Session] = {}  # the least recently heard first
+
+    def _session(self, origin: Origin, piece: Piece) -> _Session | None:
+        now, key = self._parts.world.monotonic(), (origin.node, piece.handshake)
+        while self._sessions:
+            oldest = next(iter(self._sessions))
+            if self._sessions[oldest].heard > now - _IDLE_S and len(self._sessions) < MAX_SESSIONS:
+                break
+            del self._sessions[oldest]
+        session = self._sessions.pop(key, _Session(now) if piece.message == 1 else None)
+        if session:
+            session.heard, self._sessions[key] = now, session
+        return session
+
+    def take(self, origin: Origin, piece: Piece) -> None:
+        if not (session := self._session(origin, piece)):
+            return
+        self._parts.routes.hint(origin)
+        self._invitations.progress(origin)
+        number = piece.message + piece.message % 2  # of the answer
+        if number not in session.answers:
+            if not piece.data or (number == 4 and not session.party):
+                return
+            if whole := self._gather(session, piece):
+                (self._take_1 if number == 2 else self._take_3)(origin, session, whole)
+        if number not in session.answers:
+            self._send(origin, Piece(piece.handshake, piece.message, len(session.gathered)))
+            return
+        answer, offset = session.answers[number], 0 if piece.data else piece.offset
+        if offset >= len(answer):
+            return
+        hops = len(self._parts.routes.path(origin.node, origin.parent) or ())
+        size = max(routes.room(hops) - bodies.PIECE_HEAD_BYTES, _LEAST_PIECE)
+        reply = Piece(piece.handshake, number, offset, len(answer), answer[offset:][:size])
+        if number == 4 and session.peer:
+            self._keep(origin, session, session.peer, reply)
+        else:
+            self._send(origin, reply)
+
+    def _send(self, origin: Origin, piece: Piece) -> None:
+        expires = self._parts.world.monotonic() + useful_s(origin.hops)
+        parcel = Parcel(origin.node, piece.encode(), expires, origin.parent)
+        self._parts.outbox.put(Lane.HANDSHAKES, (origin.node, piece.handshake), parcel)
+
+    @staticmethod
+    def _gather(session: _Session, piece: Piece) -> bytes | None:
+        if piece.length != session.length:
+            if piece.offset:
+                session.gathered = b""
+                return None
+            session.gathered, session.length = b"", piece.length
+        had = session.gathered
+        if piece.offset <= len(had) and not had.startswith(piece.data, piece.offset):
+            session.gathered = had[: piece.offset] + piece.data
+        if len(session.gathered) < session.length:
+            return None
+        whole, session.gathered = session.gathered, b""
+        return whole
+
+    def _take_1(self, origin: Origin, session: _Session, message: bytes) -> None:
+        party = edhoc.Party(self._endpoint, message)
+        session.answers[2] = party.output or _REFUSAL
+        if party.status == edhoc.OK:
+            session.party = party
+        else:
+            text = f"a handshake from node {origin.node} is damaged, or in another suite or method"
+            self._parts.note(text, "message 1")
+
+    def _take_3(self, origin: Origin, session: _Session, message: bytes) -> None:
+        """After one that is damaged or forged, the node is asked for its own from the start."""
+        party, note = session.party, self._parts.note
+        assert party is not None
+        party.receive(message)
+        if party.status in edhoc.NOT_THE_PEERS:
+            fault = "an error" if party.status == edhoc.PEER_ERROR else "damaged or forged"
+            note(f"a handshake's third message, from node {origin.node}, is {fault}", "message 3")
+            return
+        session.party = None
+        peer = party.conclude() if party.status == edhoc.OK else None
+        if not peer:
+            cause = "it does not have a node's certificate from this authority"
+        elif node_id_of(peer.address) != origin.node:
+            cause = f"its certificate is that of node {node_id_of(peer.address)}"
+        elif peer.serial in self._parts.standing.serials:
+            cause = f"its serial, {peer.serial}, is revoked"
+        else:
+            session.answers[4], session.peer = party.output, peer
+            for key in [key for key in self._sessions if key[0] == origin.node]:
+                if self._sessions[key].peer and self._sessions[key] is not session:
+                    del self._sessions[key]  # its secret must not come to replace this one
+            return
+        session.answers[4] = _REFUSAL
+        note(f"refused a handshake from node {origin.node}: {cause}", "refused")
+        self._invitations.refused(origin.node)
+
+    def _keep(self, origin: Origin, session: _Session, peer: edhoc.Peer, reply: Piece) -> None:
+        """message_4 leaves once the secret is on the disk."""
+
+        def stored(is_kept: bool) -> None:
+            if is_kept:
+                if session.peer:
+                    self._parts.note(f"node {origin.node} is keyed, with serial {peer.serial}")
+                    self._invitations.keyed(origin.node)
+                session.peer = None
+                self._send(origin, reply)
+
+        store = self._parts.store
+        node = store.node(origin.node) or Node(origin.node)
+        node.next_serial, node.next_secret = peer.serial, self._parts.keyring.wrap(peer.secret)
+        store.save(node)
+        store.then(stored)

@@ -1,0 +1,132 @@
+"""Which nodes may start a handshake now. The relays near the sink can carry only a few."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from motekey.gateway import bodies
+from motekey.gateway.outbox import Lane, Outbox, Parcel
+from motekey.gateway.routes import MAX_STRANGERS, Routes
+from motekey.gateway.trust import Standing
+
+PLACES = 4
+
+_START_S = 10  # and 1 for each hop: the node first makes a key
+_SILENCE_S = 45  # and 2 for each hop: the node's longest computation
+_LONGEST_S = 120  # and 20 for each hop
+_WANTS_S = 300  # a node that still wants a place has knocked again by then
+_AGAIN_S = 3
+_UNOPENED_S = 20  # between invitations for one node's requests
+_REFUSED_S = 60
+_LOOK_S = 1
+_MOST_WASTED = 3
+
+
+@dataclass
+class _Caller:
+    origin: bodies.Origin
+    since: float = 0
+    wants_until: float = float("-inf")
+    invited_at: float = float("-inf")
+    not_before: float = float("-inf")
+    wasted: int = 0  # places that it was given in vain
+
+
+@dataclass
+class _Place:
+    until: float
+    latest: float
+    has_started: bool = False
+
+
+class Invitations:
+    def __init__(
+        self, monotonic: Callable[[], float], standing: Standing, routes: Routes, outbox: Outbox
+    ) -> None:
+        self._now, self._standing, self._routes, self._outbox = monotonic, standing, routes, outbox
+        self._callers: dict[int, _Caller] = {}
+        self._strangers: dict[int, None] = {}
+        self._places: dict[int, _Place] = {}
+        self._look_at = float("inf")
+
+    @property
+    def deadline(self) -> float:
+        return min([self._look_at, *(place.until for place in self._places.values())])
+
+    def knock(self, origin: bodies.Origin) -> None:
+        now, node = self._now(), origin.node
+        if node not in self._standing.roster.members:
+            self._strangers.pop(node, None)
+            self._strangers[node] = None
+            if len(self._strangers) > MAX_STRANGERS:
+                del self._strangers[oldest := next(iter(self._strangers))]
+                self._callers.pop(oldest, None)
+        caller = self._callers.setdefault(node, _Caller(origin))
+        caller.origin = origin
+        if (place := self._places.get(node)) and not place.has_started:
+            if now >= caller.invited_at + _AGAIN_S:  # the invitation was lost
+                self._invite(caller)
+            return
+        if caller.wants_until <= now:
+            caller.since = now
+        caller.wants_until = now + _WANTS_S
+        self._look_at = now
+
+    def unopened(self, origin: bodies.Origin) -> None:
+        caller = self._callers.get(origin.node)
+        if not caller or self._now() >= caller.invited_at + _UNOPENED_S:
+            self.knock(origin)
+
+    def progress(self, origin: bodies.Origin) -> None:
+        if place := self._places.get(origin.node):
+            place.has_started = True
+            place.until = min(self._now() + _SILENCE_S + 2 * origin.hops, place.latest)
+
+    def keyed(self, node: int) -> None:
+        self._callers.pop(node, None)
+        self._places.pop(node, None)
+        self._look_at = self._now()
+
+    def refused(self, node: int) -> None:
+        if node in self._places:
+            self._give_up(node, _REFUSED_S)
+
+    def _give_up(self, node: int, rest_s: float) -> None:
+        del self._places[node]
+        self._look_at = self._now()
+        if caller := self._callers.get(node):
+            caller.wasted = min(caller.wasted + 1, _MOST_WASTED)
+            caller.not_before = self._now() + rest_s
+
+    def _invite(self, caller: _Caller) -> None:
+        origin, caller.invited_at = caller.origin, self._now()
+        expires = caller.invited_at + _START_S
+        parcel = Parcel(origin.node, bodies.INVITATION, expires, origin.parent)
+        self._outbox.put(Lane.HANDSHAKES, origin.node, parcel)
+
+    def _rank(self, caller: _Caller) -> tuple[int, int, float]:
+        """The nearest first, but no knocks that lead to nothing may hold up the others."""
+        is_stranger = caller.origin.node not in self._standing.roster.members
+        return 2 * caller.wasted + is_stranger, caller.origin.hops, caller.since
+
+    def poll(self) -> None:
+        now = self._now()
+        for node in [node for node, place in self._places.items() if now >= place.until]:
+            self._give_up(node, 0)
+        if now < self._look_at:
+            return
+        self._look_at = float("inf")
+        if len(self._places) == PLACES:
+            return
+        waiting = [caller for caller in self._callers.values() if caller.wants_until > now]
+        for caller in sorted(waiting, key=self._rank):
+            node, hops, parent = caller.origin.node, caller.origin.hops, caller.origin.parent
+            must_wait = node in self._places or now < caller.not_before
+            if must_wait or (path := self._routes.path(node, parent)) is None:
+                self._look_at = now + _LOOK_S
+            else:
+                hops = min(hops, len(path))
+                self._places[node] = _Place(now + _START_S + hops, now + _LONGEST_S + 20 * hops)
+                caller.wants_until = float("-inf")
+                self._invite(caller)
+                if len(self._places) == PLACES:
+                    return

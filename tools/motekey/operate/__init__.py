@@ -1,0 +1,1 @@
+"""`motekey gateway`, `send` and `status`."""
