@@ -46,7 +46,7 @@ def simulate(tmp_path, monkeypatch):
         nodes = [plan.Node(m.id, m.position, "scripted", None, 0, b"") for m in read.motes]
         ids = [node.id for node in nodes]
 
-        def record(_host, _plan, limit_ns, carry_on):
+        def record(_host, _plan, limit_ns, carry_on, _holder):
             now = 0
             for event in itertools.chain(events, [None]):
                 until = limit_ns if event is None else getattr(event, "time_ns", 0)

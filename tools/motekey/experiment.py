@@ -4,17 +4,19 @@ The names in __all__, and the public methods of Simulation, are the only ones in
 stay the same from one release to the next.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from motekey import baselines
 from motekey.common.errors import MotekeyError
 from motekey.emulator.room import DEFAULT_DRIFT_PPM
-from motekey.sim import builtin, outputs, plan, scenario
+from motekey.sim import builtin, gateway_plan, outputs, plan, scenario
 from motekey.sim.buttons import CLICK_S
+from motekey.sim.gateway import SimulatedGateway
 from motekey.sim.noise import read as read_noise
 from motekey.sim.record import SECOND, Event, Line
 from motekey.sim.recorder import Recording
@@ -45,6 +47,7 @@ class Simulation:
         sink: int | None = None,
         noise: str | PathLike[str] = "quiet",
         drift: float = DEFAULT_DRIFT_PPM,
+        gateway: bool = False,
     ) -> None:
         options = plan.Options(
             app=app,
@@ -58,6 +61,7 @@ class Simulation:
             sink=sink,
             noise=read_noise(noise if isinstance(noise, str) else Path(noise)),
             drift_ppm=float(drift),
+            gateway=gateway,
             duration_s=scenario.MAX_DURATION_S,
         )
         read = scenario.read(Path(file))
@@ -65,7 +69,8 @@ class Simulation:
             raise MotekeyError(f"{file}: its motes move, which only `motekey sim` follows")
         self._results = Results(plan.prepare(read, options))
         host = builtin.Network(self._results.plan)
-        self._recording: Recording | None = Recording(host, self._results.plan)
+        self._gateway = SimulatedGateway(self._results.plan, None) if gateway else None
+        self._recording: Recording | None = Recording(host, self._results.plan, self._gateway)
         self._console: list[dict[str, Any]] = []
 
     def run_until(self, seconds: float) -> list[dict[str, Any]]:
@@ -78,13 +83,28 @@ class Simulation:
         self._take(recording.until(round(seconds * SECOND)))
         return self._console[before:]
 
-    def stop(self, node: int) -> None:
-        """Switches a node off. It keeps its EEPROM."""
-        self._switch(node, on=False)
+    def stop(self, node: int | Literal["gateway"]) -> None:
+        """Switches a node off. It keeps its EEPROM, and the gateway its database."""
+        if node == "gateway":
+            self._move_gateway(gateway_plan.STOP)
+        else:
+            self._switch(node, on=False)
 
-    def start(self, node: int) -> None:
-        """Switches on a node that was stopped."""
-        self._switch(node, on=True)
+    def start(self, node: int | Literal["gateway"]) -> None:
+        """Switches on a node that was stopped, or the gateway."""
+        if node == "gateway":
+            self._move_gateway(gateway_plan.START)
+        else:
+            self._switch(node, on=True)
+
+    def send(self, node: int, text: str) -> None:
+        """Has the gateway send a command."""
+        old, now_s = self._results.plan.options, self._live().now_ns / SECOND
+        self._direct_gateway(replace(old, sends=[*old.sends, (node, now_s, text)]))
+
+    def messages(self) -> list[dict[str, Any]]:
+        """Those that the gateway has stored so far."""
+        return list(self._own_gateway().messages())
 
     def connect(self, node: int) -> None:
         """Connects a node's console ahead of the first line, which otherwise does it."""
@@ -142,6 +162,25 @@ class Simulation:
                 row = {"time_s": event.time_ns / SECOND, "node": event.node, "text": event.text}
                 self._console.append(row)
         self._recording = recording
+
+    def _own_gateway(self) -> SimulatedGateway:
+        if self._gateway is None:
+            raise MotekeyError("this simulation has no gateway: give gateway=True")
+        return self._gateway
+
+    def _move_gateway(self, kind: str) -> None:
+        old, move = self._results.plan.options, (kind, self._live().now_ns / SECOND)
+        self._own_gateway()
+        is_on = not old.gateway_moves or old.gateway_moves[-1][0] == gateway_plan.START
+        if is_on == (kind == gateway_plan.START):
+            raise MotekeyError(f"the gateway is {'on' if is_on else 'off'}")
+        self._direct_gateway(replace(old, gateway_moves=[*old.gateway_moves, move]))
+
+    def _direct_gateway(self, options: plan.Options) -> None:
+        gateway, new = self._own_gateway(), plan.rescheduled(self._results.plan, options)
+        (step,) = Counter(new.gateway_steps) - Counter(self._results.plan.gateway_steps)
+        self._results.follow(new)
+        gateway.later(step)
 
     def _expect(self, node: int, on: bool) -> None:
         if node not in self._results.plan.neighbours:

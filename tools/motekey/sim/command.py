@@ -9,10 +9,10 @@ from motekey.common import parameters, terminal
 from motekey.common.staging import write_new
 from motekey.emulator.energy import DEFAULT_TABLE
 from motekey.emulator.room import DEFAULT_DRIFT_PPM
-from motekey.sim import display, noise, plan, run, scenario
+from motekey.sim import display, live, noise, plan, run, scenario
 from motekey.sim import options as shared
 from motekey.sim.demo import SCENARIO, Readings
-from motekey.sim.experiment_options import experiments, moments
+from motekey.sim.experiment_options import experiments, moments, moves, options_of
 from motekey.sim.results import Results
 
 _run_options = parameters.combined(
@@ -51,7 +51,7 @@ _run_options = parameters.combined(
         metavar="NAME",
         help=f"What hosts the motes: {', '.join(run.ENGINES)}.",
     ),
-    moments("--reboot", "reboots", "Cuts a node's power for an instant."),
+    moves("reboot", "Cuts the power of a node, or of `gateway`, for an instant."),
 )
 
 
@@ -59,8 +59,11 @@ def _simulate(path: Path, out: Path, options: plan.Options, goal: run.Goal) -> R
     with terminal.attended():
         run.engine(options.engine)
         prepared = plan.prepare(scenario.read(path), options)
-        with display.progress(prepared) as progress:
-            results = run.simulate(prepared, out, goal, progress)
+        if options.live:
+            results = live.simulate(prepared, out)
+        else:
+            with display.progress(prepared) as progress:
+                results = run.simulate(prepared, out, goal, progress)
     display.conclude(results, out)
     return results
 
@@ -71,6 +74,13 @@ def _simulate(path: Path, out: Path, options: plan.Options, goal: run.Goal) -> R
 @shared.security
 @shared.traffic
 @_run_options
+@shared.gateway
+@click.option(
+    "--live",
+    is_flag=True,
+    help="Runs at the pace of the clock until Ctrl-C, and offers node 1's port to"
+    " `motekey gateway`.",
+)
 @experiments
 @moments("--revoke", "revocations", "Revokes a node, through the serial port of node 1.")
 def sim(file: Path, out: Path, **options: Any) -> None:
@@ -79,7 +89,7 @@ def sim(file: Path, out: Path, **options: Any) -> None:
     Without --duration, the run lasts for the TIMEOUT of the scenario's script. Without either, it
     ends 30 s after the last link is keyed, or after 300 s in which no link was.
     """
-    _simulate(file, out, plan.Options(**options), run.Goal())
+    _simulate(file, out, options_of(options), run.Goal())
 
 
 @click.command()
@@ -91,7 +101,7 @@ def demo(out: Path, **options: Any) -> None:
     It then goes on until it can estimate the battery's life.
     """
     readings = Readings()
-    results = _simulate(SCENARIO, out, plan.Options(**options), readings)
+    results = _simulate(SCENARIO, out, options_of(options), readings)
     readings.check(results)
 
 

@@ -14,7 +14,7 @@ from motekey.formats.identity import SINK
 from motekey.sim import patterns
 from motekey.sim.patterns import Packet, Patterns
 from motekey.sim.plan import Plan
-from motekey.sim.record import SECOND, Event, Line
+from motekey.sim.record import SECOND, Event, Line, Message
 from motekey.sim.spread import spread
 
 _LEAST_WAIT_S = 5  # before a packet that has not arrived counts as lost
@@ -54,8 +54,10 @@ class Delivery:
         sink: int | None,
         pings: bool = False,
         collects: bool = False,
+        sees_messages: bool = False,
     ) -> None:
-        self._patterns = [own] if own else [patterns.COLLECT, patterns.PING]
+        ours = [patterns.VALVE] if sees_messages else [patterns.COLLECT, patterns.PING]
+        self._patterns = [own] if own else ours
         self._journeys: dict[Packet, _Journey] = {}
         self._expected = bool(own or collects or pings)
         self.sink = sink or (SINK if collects else None)
@@ -67,9 +69,10 @@ class Delivery:
         return cls(
             (node.id for node in plan.nodes),
             patterns.given(plan.options.sent_pattern, plan.options.received_pattern),
-            plan.options.sink,
+            plan.options.sink or (SINK if plan.has_gateway else None),
             _runs(plan, "ping_process", b"sending %u"),
             _runs(plan, "collect_process", b"sample number="),
+            plan.options.gateway,  # a live run sees no message arrive
         )
 
     @property
@@ -83,6 +86,9 @@ class Delivery:
     def add(self, event: Event) -> None:
         if isinstance(event, Line) and event.node in self.tallies:
             self._line(event.time_ns, event.node, printable(event.text))
+        elif isinstance(event, Message):  # patterns see it as a line of the sink's
+            text = printable(event.payload.decode(errors="backslashreplace"))
+            self._line(event.time_ns, SINK, f"message node={event.node} text={text}")
 
     def _line(self, time_ns: int, node: int, text: str) -> None:
         for kind in self._patterns:

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import click
 
 from motekey.common import parameters
 from motekey.common.errors import MotekeyError
 from motekey.common.text import excerpt
+from motekey.sim import gateway_plan
+from motekey.sim.plan import Options
 
 
 def _repeated(
@@ -38,6 +41,12 @@ def _moment(text: str) -> tuple[int, float]:
     return int(node), float(seconds)
 
 
+def _move(text: str) -> tuple[int | str, float]:
+    """As a moment, but it may also be the gateway's."""
+    who, seconds = text.split("@")
+    return (who, float(seconds)) if who == gateway_plan.NAME else _moment(text)
+
+
 def _input(text: str) -> tuple[int, float, str]:
     moment, line = text.split(":", 1)
     return *_moment(moment), line
@@ -56,9 +65,31 @@ def moments(option: str, name: str, meaning: str) -> parameters.Decorator:
     return _repeated(option, name, "ID@SECONDS", "5@60", _moment, meaning)
 
 
+def moves(kind: str, meaning: str) -> parameters.Decorator:
+    return _repeated(f"--{kind}", f"{kind}s", "ID@SECONDS", "5@60", _move, meaning)
+
+
+def options_of(given: dict[str, Any]) -> Options:
+    """From the command line's, where the gateway's starts, stops and reboots are among nodes'."""
+    own = []
+    for kind in gateway_plan.START, gateway_plan.STOP, gateway_plan.REBOOT:
+        mixed = given.get(f"{kind}s", ())
+        own += [(kind, seconds) for who, seconds in mixed if who == gateway_plan.NAME]
+        given = given | {f"{kind}s": [move for move in mixed if move[0] != gateway_plan.NAME]}
+    return Options(**given, gateway_moves=own)
+
+
 experiments = parameters.combined(
-    moments("--start", "starts", "Switches a node on. If this comes first, it is off until then."),
-    moments("--stop", "stops", "Switches a node off."),
+    moves("start", "Switches a node, or `gateway`, on. If this comes first, it is off until then."),
+    moves("stop", "Switches a node, or `gateway`, off."),
+    _repeated(
+        "--send",
+        "sends",
+        "ID@SECONDS:TEXT",
+        "5@60:open",
+        _input,
+        "Has the gateway send a command. It implies --gateway.",
+    ),
     _repeated(
         "--input", "inputs", "ID@SECONDS:TEXT", "5@60:hello", _input, "Types a line at a console."
     ),

@@ -40,6 +40,9 @@ traffic = combined(
         help="The node that packets are meant for. By default 1 for collect, and otherwise none.",
     ),
 )
+gateway = click.option(
+    "--gateway", is_flag=True, help="Runs the gateway on node 1's console, in simulated time."
+)
 suite = click.option(
     "--suite",
     callback=_unless_given,

@@ -63,6 +63,11 @@ PING = Patterns(
     re.compile(r"\[INFO: ping      \] ping (?P<number>\d+) from (?P<node>[0-9a-f.]{19})$"),
 )
 
+VALVE = Patterns(
+    re.compile(r"\[INFO: valve     \] queued n=(?P<number>\d+)$"),
+    re.compile(r"^message node=(?P<node>\d+) text=n=(?P<number>\d+) "),
+)
+
 
 def _compiled(option: str, text: str, *groups: str) -> re.Pattern[str]:
     where = f"{option} '{excerpt(text)}'"

@@ -19,7 +19,17 @@ from motekey.emulator import Currents
 from motekey.emulator.media import DirectedGraph
 from motekey.emulator.room import DEFAULT_DRIFT_PPM, QUIET, Noise, Room
 from motekey.formats import identity
-from motekey.sim import defines, outsiders, patterns, revocations, schedule, sensors, type_settings
+from motekey.gateway.credentials import Credentials, Roster
+from motekey.sim import (
+    defines,
+    gateway_plan,
+    outsiders,
+    patterns,
+    revocations,
+    schedule,
+    sensors,
+    type_settings,
+)
 from motekey.sim.buttons import Button, button_moves
 from motekey.sim.record import SECOND
 from motekey.sim.scenario import MAX_DURATION_S, MAX_SEED, MIN_SEED, Mote, MoteType, Scenario
@@ -61,6 +71,10 @@ class Options:
     loss: float | None = None  # replaces the medium's 1 - success_ratio_tx
     noise: Noise = QUIET
     drift_ppm: float = DEFAULT_DRIFT_PPM
+    gateway: bool = False  # the next two imply it, and a plan's own options spell that out
+    sends: Sequence[tuple[int, float, str]] = ()  # node, seconds, a command
+    gateway_moves: Sequence[tuple[str, float]] = ()  # start, stop or reboot; seconds
+    live: bool = False  # the gateway is the user's own process
 
     @property
     def keying(self) -> type_settings.Keying:
@@ -92,6 +106,12 @@ class Plan:
     inputs: Sequence[schedule.Input] = ()  # in order
     levels: Sequence[sensors.Level] = ()  # in order
     attacks: Sequence[outsiders.Attack] = ()
+    gateway_steps: Sequence[gateway_plan.Step] = ()  # in order
+    gateway_identity: tuple[Credentials, Roster] | None = field(default=None, repr=False)
+
+    @property
+    def has_gateway(self) -> bool:
+        return self.options.gateway or self.options.live
 
     @property
     def currents(self) -> Currents:
@@ -134,6 +154,7 @@ class Plan:
                 *(revocation.time_ns for revocation in self.lists),
                 *(switch.time_ns for switch in self.switches),
                 *(line.time_ns for line in self.inputs),
+                *(step.time_ns for step in self.gateway_steps),
                 *(move.time_ns for move in self.buttons),
                 *(attack.to_ns or attack.from_ns for attack in self.attacks),
             )
@@ -141,6 +162,8 @@ class Plan:
 
 
 def _duration_ns(scenario: Scenario, options: Options) -> int | None:
+    if options.live and options.duration_s is None:
+        return None
     seconds = scenario.timeout_s if options.duration_s is None else options.duration_s
     if seconds is None:
         return None if scenario.round_s is None else round(scenario.round_s * SECOND)
@@ -200,10 +223,43 @@ def _scheduled(
     return switches, schedule.inputs(options.inputs)
 
 
+def _check_gateway(scenario: Scenario, options: Options) -> None:
+    option = "--live" if options.live else "--gateway"
+    if options.live and (options.gateway or options.revocations):
+        raise MotekeyError(
+            "--live leaves the sink's port to `motekey gateway`: use that, `send` and `deliver`"
+            " in place of --gateway, --send, --revoke and gateway@SECONDS"
+        )
+    if options.security != baselines.MOTEKEY:
+        raise MotekeyError(f"{option} needs --security motekey: a baseline has no certificates")
+    if options.credentials != "certificate":
+        raise MotekeyError(f"{option} needs certificates: the gateway knows no node by a kid")
+    if not options.suite:
+        raise MotekeyError(f"{option} needs one authority, and so one suite: give --suite")
+    if all(mote.id != identity.SINK for mote in scenario.motes):
+        raise MotekeyError(
+            f"{option} needs mote {identity.SINK}, the sink, which the scenario lacks"
+        )
+
+
+def _gateway_steps(
+    scenario: Scenario, options: Options, duration_ns: int | None
+) -> list[gateway_plan.Step]:
+    _moments(
+        "--send", [(node, seconds) for node, seconds, _ in options.sends], scenario, duration_ns
+    )
+    end_s = duration_ns / SECOND if duration_ns else MAX_DURATION_S
+    return gateway_plan.steps(options.gateway_moves, options.sends, end_s)
+
+
 def rescheduled(plan: Plan, options: Options) -> Plan:
-    """The plan with the starts, stops and inputs of `options`. No node may start late by them."""
+    """The plan with the starts, stops, inputs and commands of `options`.
+
+    Nothing may start late by them.
+    """
     switches, inputs = _scheduled(plan.scenario, options, plan.duration_ns)
-    return replace(plan, options=options, switches=switches, inputs=inputs)
+    steps = _gateway_steps(plan.scenario, options, plan.duration_ns)
+    return replace(plan, options=options, switches=switches, inputs=inputs, gateway_steps=steps)
 
 
 def _attacks(
@@ -371,6 +427,10 @@ def prepare(scenario: Scenario, options: Options) -> Plan:
     """Check the options against the scenario, build what it runs, and provision its nodes."""
     scheme = type_settings.addresses(scenario, options.addresses)
     options = replace(_spelt_out(scenario, options), addresses=scheme)
+    if options.sends or options.gateway_moves:
+        options = replace(options, gateway=True)
+    if options.gateway or options.live:
+        _check_gateway(scenario, options)
     if not MIN_SEED <= (options.seed or 0) <= MAX_SEED:
         raise MotekeyError(f"--seed must be from {MIN_SEED} to {MAX_SEED}")
     patterns.given(options.sent_pattern, options.received_pattern)
@@ -384,6 +444,7 @@ def prepare(scenario: Scenario, options: Options) -> Plan:
     to_revoke = _to_revoke(scenario, options, duration_ns)
     switches, inputs = _scheduled(scenario, options, duration_ns)
     attacks = _attacks(scenario, options, duration_ns)
+    steps = _gateway_steps(scenario, options, duration_ns)
     ids = {mote.id for mote in scenario.motes}
     levels = sensors.read(options.sensors, ids) if options.sensors else []
     kinds = {
@@ -398,6 +459,13 @@ def prepare(scenario: Scenario, options: Options) -> Plan:
         programs = {kind: _program(scenario, kind, own) for kind, own in kinds.items()}
     else:
         programs = {kind: _built(options.app, own) for kind, own in kinds.items()}
+    if options.gateway or options.live:
+        name, image = next(programs[m.type] for m in scenario.motes if m.id == identity.SINK)
+        if not gateway_plan.is_in(image):
+            raise MotekeyError(
+                f"the sink runs {name}, which does not use mk_gateway.h, so a gateway would hear"
+                " nothing: try --app valve"
+            )
 
     seed = scenario.seed if options.seed is None else options.seed
     if seed is None:
@@ -420,6 +488,11 @@ def prepare(scenario: Scenario, options: Options) -> Plan:
     ]
     late = schedule.late_starts(switches)
     nodes = [replace(node, start_ns=late.get(node.id, node.start_ns)) for node in nodes]
+    gateway_identity = None
+    if options.gateway or options.live:
+        authority.provision_gateway()
+        gateway_identity = Credentials.of(authority), Roster.of(authority.ledger)
     lists = revocations.sign(authority, to_revoke)  # after the images, which must not hold them
     plan = Plan(scenario, options, seed, duration_ns, nodes, neighbours, reboots, authority, lists)
-    return replace(plan, switches=switches, inputs=inputs, levels=levels, attacks=attacks)
+    plan = replace(plan, switches=switches, inputs=inputs, levels=levels, attacks=attacks)
+    return replace(plan, gateway_steps=steps, gateway_identity=gateway_identity)

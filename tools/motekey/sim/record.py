@@ -136,7 +136,35 @@ class End:
     peak_ram_bytes: Mapping[int, int]
 
 
-Event = Line | Frame | LinkKey | BroadcastKey | SharedKey | Table | Parked | Reboot | Sample | End
+@dataclass(frozen=True, slots=True)
+class Message:
+    """The gateway has stored a node's message."""
+
+    time_ns: int
+    node: int
+    payload: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """The gateway has said what came of a command."""
+
+    time_ns: int
+    command: int  # its place among the run's commands
+    result: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """What the gateway would say on its terminal."""
+
+    time_ns: int
+    text: str
+
+
+_Key = LinkKey | BroadcastKey | SharedKey
+Event = Line | Frame | _Key | Table | Parked | Reboot | Sample | Message | Outcome | Notice | End
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from motekey.formats.identity import SINK
 from motekey.sim import keys, periods
 from motekey.sim.buttons import Button
 from motekey.sim.plan import Plan
+from motekey.sim.port import Holder
 from motekey.sim.record import (
     OK,
     RESUMED,
@@ -98,8 +99,9 @@ def _text(data: bytes) -> str:
 
 
 class _Recorder:
-    def __init__(self, host: Host, plan: Plan) -> None:
+    def __init__(self, host: Host, plan: Plan, holder: Holder | None) -> None:
         self.host = host
+        self.holder = holder
         self.currents = plan.currents
         self.images = {node.id: node.image for node in plan.nodes}
         self.running = plan.running
@@ -175,15 +177,42 @@ class _Recorder:
                 self.parking.remove(node)
                 yield Parked(self.now_ns, node, self.meters([node])[node])
 
+    def serve(self, holder: Holder, time_ns: int) -> Iterator[Event]:
+        for given in holder.serve(time_ns):
+            if not isinstance(given, bytes):
+                yield given
+            elif SINK in self.running(time_ns):
+                self.host.type(SINK, given)
+
+    def attended(self, holder: Holder, until_ns: int) -> Iterator[RawLine | Event]:
+        """The host's advance, which also stands still whenever the port's holder is due."""
+        while True:
+            stop_ns = min(holder.due_ns, until_ns)
+            for seen in self.host.advance(stop_ns):
+                yield seen
+                if isinstance(seen, RawLine) and seen.node == SINK:
+                    holder.hear(seen.time_ns, seen.data)
+                    yield from self.serve(holder, seen.time_ns)
+                    if holder.due_ns < stop_ns:
+                        break
+            else:
+                if holder.due_ns <= stop_ns:
+                    yield from self.serve(holder, stop_ns)
+                if stop_ns == until_ns:
+                    return
+
     def advance(self, until_ns: int) -> Iterator[Event]:
         senders = set()  # RAM can be read only where the host stands still
-        for seen in self.host.advance(until_ns):
+        holder = self.holder
+        for seen in self.attended(holder, until_ns) if holder else self.host.advance(until_ns):
             if isinstance(seen, Frame):
                 if seen.node in self.images and keys.may_show_broadcast_key(seen.data):
                     senders.add(seen.node)
                 yield seen
-            else:
+            elif isinstance(seen, RawLine):
                 yield from self.line(seen.time_ns, seen.node, _text(seen.data))
+            else:
+                yield seen
         self.now_ns = until_ns
         for node in sorted(senders):
             yield from self.broadcast_keys(node)
@@ -215,15 +244,16 @@ class _Recorder:
 def _agenda(plan: Plan) -> deque[_Action]:
     """In order of time. At one instant, power comes first."""
     late = late_starts(plan.switches)
+    connected = {line.node for line in plan.inputs} | ({SINK} if plan.has_gateway else set())
     actions: list[_Action] = [
         # The engine itself switches each node on for the first time.
         *(switch for switch in plan.switches if late.get(switch.node) != switch.time_ns),
         # Until then it has no power to cut.
         *(_PowerCut(time, node) for time, node in plan.reboots if node in plan.running(time - 1)),
-        *plan.lists,
+        *(() if plan.has_gateway else plan.lists),  # or else they are its business
         *plan.levels,
         # A node that will be typed at has its console connected from the start.
-        *(Input(0, node, b"") for node in sorted({line.node for line in plan.inputs})),
+        *(Input(0, node, b"") for node in sorted(connected)),
         *plan.inputs,
         *plan.buttons,
     ]
@@ -233,8 +263,8 @@ def _agenda(plan: Plan) -> deque[_Action]:
 class Recording:
     """The record of a plan, a stretch at a time."""
 
-    def __init__(self, host: Host, plan: Plan) -> None:
-        self._recorder = _Recorder(host, plan)
+    def __init__(self, host: Host, plan: Plan, holder: Holder | None = None) -> None:
+        self._recorder = _Recorder(host, plan, holder)
         self._nodes = [node.id for node in plan.nodes]
         self._agenda = _agenda(plan)
         self._step_ns = SECOND
@@ -276,6 +306,8 @@ class Recording:
 
     def end(self) -> Iterator[Event]:
         recorder, nodes = self._recorder, self._nodes
+        if recorder.holder:
+            yield from recorder.holder.end()
         for node in nodes:
             yield from recorder.unfinished_line(self.now_ns, node)
         peaks = {node: recorder.host.peak_ram(node) for node in nodes}
@@ -283,12 +315,12 @@ class Recording:
 
 
 def record(
-    host: Host, plan: Plan, limit_ns: int, carry_on: Callable[[int], bool]
+    host: Host, plan: Plan, limit_ns: int, carry_on: Callable[[int], bool], holder: Holder | None
 ) -> Generator[Event, None, None]:
     """The record of `plan` up to a time limit.
 
     Each simulated second, once it has yielded all that came before, it asks whether to carry on.
     """
-    recording = Recording(host, plan)
+    recording = Recording(host, plan, holder)
     yield from recording.until(limit_ns, carry_on)
     yield from recording.end()

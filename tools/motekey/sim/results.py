@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from motekey.sim import links, outsiders
 from motekey.sim.air import Air
 from motekey.sim.delivery import Delivery
+from motekey.sim.gateway_results import Exchange
 from motekey.sim.handshakes import Handshake, Link, Tracker, figures, link
 from motekey.sim.parts import parts
 from motekey.sim.plan import Plan, keying_names
@@ -51,12 +52,16 @@ def _by_cause(counts: Counter[tuple[int, str]]) -> dict[str, int]:
     return dict(sorted(Counter(cause for _, cause in counts.elements()).items()))
 
 
+def _links(plan: Plan) -> set[Link]:
+    return {link(a, b) for a, peers in plan.neighbours.items() for b in peers}
+
+
 class Results:
     """Takes a run's events one by one, and keeps only totals, handshakes and packets."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.links = {link(a, b) for a, peers in plan.neighbours.items() for b in peers}
+        self.links = _links(plan)
         self.frames: Counter[int] = Counter()
         self.secured_frames = 0
         self.air = Air()
@@ -66,6 +71,7 @@ class Results:
         self.end = End(0, {}, {})
         self.spread = Spread(plan.lists, plan.neighbours)
         self.delivery = Delivery.of(plan)
+        self.exchange = Exchange()
         self.power = Outline()
         self.refusals: Counter[tuple[int, str]] = Counter()  # by the node that refused, and cause
         self.turned_away: Counter[tuple[int, str]] = Counter()  # by the node that was, and cause
@@ -97,6 +103,8 @@ class Results:
             return
         self.delivery.add(event)
         self.power.add(event)
+        if self.plan.has_gateway:
+            self.exchange.add(event)
         match event:
             case Line():
                 if len(self.opening_lines) < _OPENING_LINES:
@@ -133,6 +141,10 @@ class Results:
             case Sample():
                 self._watch.sample(event)
             case End():
+                if self.plan.options.live:  # only now is it known where moving nodes end up
+                    neighbours = self.plan.scenario.neighbours(event.time_ns / SECOND)
+                    self.plan = replace(self.plan, neighbours=neighbours)
+                    self.links = _links(self.plan)
                 self.end = event
                 self._tracker.finish(event.time_ns, event.meters)
                 self._final = self.steady()
@@ -280,6 +292,7 @@ class Results:
             "cannot_key": cannot_key(plan.scenario, plan.options.keying, sorted(self._keyless())),
             "all_keyed_s": all_keyed_s,
             "delivery": self.delivery.summary(self.end.time_ns, plan.running(self.end.time_ns)),
+            "gateway": self.exchange.summary(plan, self.end.time_ns),
             "components": len(found_parts),
             "parts": found_parts,
             "sink": self.delivery.sink,

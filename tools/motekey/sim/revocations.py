@@ -49,6 +49,10 @@ class Courier:
         self._send = send
         self._sessions: deque[Session] = deque()
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._sessions)
+
     def add(self, revocation: Revocation) -> None:
         challenge = revocation.time_ns.to_bytes(lists.PROOF_BYTES)  # the same in every run
         cargo = revocation.signed, revocation.admission_key, revocation.node_keys

@@ -9,7 +9,7 @@ from motekey.sim.record import SECOND
 Moment = tuple[int, int]  # time, node
 
 _CONSOLE_QUEUE = 4096  # bytes that can wait for a mote's UART
-_BYTE_NS = 10 * SECOND / 115200
+BYTE_NS = 10 * SECOND / 115200
 
 
 @dataclass(frozen=True, order=True)
@@ -74,8 +74,8 @@ def inputs(given: Iterable[tuple[int, float, str]]) -> list[Input]:
     busy_until_ns: dict[int, float] = {}
     for line in found:
         begins_ns = max(line.time_ns, busy_until_ns.get(line.node, 0))
-        busy_until_ns[line.node] = begins_ns + len(line.data) * _BYTE_NS
-        if (begins_ns - line.time_ns) / _BYTE_NS + len(line.data) > _CONSOLE_QUEUE:
+        busy_until_ns[line.node] = begins_ns + len(line.data) * BYTE_NS
+        if (begins_ns - line.time_ns) / BYTE_NS + len(line.data) > _CONSOLE_QUEUE:
             cause = f"more than {_CONSOLE_QUEUE} bytes would wait for the console; spread them out"
             raise _refusal("--input", line.time_ns, line.node, cause)
     return found

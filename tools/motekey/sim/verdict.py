@@ -32,9 +32,35 @@ def _percent(share: float) -> str:
     return f"{100 * (share if share in (0, 1) else min(max(share, 0.001), 0.999)):.1f}%"
 
 
-def _delivery(found: Mapping[str, Any] | None) -> Iterator[Finding]:
+def _gateway(found: Mapping[str, Any]) -> Iterator[Finding]:
+    keyed, unkeyed = found["nodes_keyed"], found["unkeyed_nodes"]
+    if not keyed:
+        yield Finding("No node keyed with the gateway.", bad=True)
+    else:
+        text = f"{keyed:,} of {_count(keyed + len(unkeyed), 'node')} keyed with the gateway,"
+        text += f" the last at {found['last_keyed_s']:,.1f} s."
+        yield Finding(text + (f" {_named(unkeyed)} did not." if unkeyed else ""), bool(unkeyed))
+    if not found["live"]:
+        messages, heard = _count(found["messages"], "message"), found["nodes_heard"]
+        yield Finding(f"The gateway stored {messages}, from {_count(heard, 'node')}.")
+    commands = found["commands"]
+    if took := [row["result_s"] - row["time_s"] for row in commands if row["result"] == "arrived"]:
+        yield Finding(
+            f"{len(took):,} of {_count(len(commands), 'command')} arrived,"
+            f" confirmed within {max(took):,.2f} s."
+        )
+    failed = [row for row in commands if row["result"] != "arrived"]
+    for row in failed[:_MOST_NAMED]:
+        text = f"The command to node {row['node']} at {row['time_s']:.10g} s: {row['result']}"
+        yield Finding(f"{text} ({row['detail']})." if row["detail"] else f"{text}.", bad=True)
+    if more := len(failed[_MOST_NAMED:]):
+        yield Finding(f"{_count(more, 'further command')} did not arrive either.", bad=True)
+
+
+def _delivery(found: Mapping[str, Any] | None, is_live: bool) -> Iterator[Finding]:
     if found is None:
-        yield Finding("Delivery was not measured: give --sent-pattern and --received-pattern.")
+        if not is_live:
+            yield Finding("Delivery was not measured: give --sent-pattern and --received-pattern.")
         return
     sent, delivered, under_way = found["sent"], found["delivered"], found["under_way"]
     if not sent:
@@ -112,21 +138,25 @@ def findings(summary: Summary) -> list[Finding]:
     """The first is the verdict, and the others give its reasons."""
     delivery = summary["delivery"]
     strays = list(misaddressed(summary))
-    found = [*strays, *_delivery(delivery), *_reach(summary), *_mismatches(summary)]
+    gateway = summary.get("gateway")
+    found = [*strays, *(_gateway(gateway) if gateway else ())]
+    found += _delivery(delivery, bool(gateway and gateway["live"]))
+    found += [*_reach(summary), *_mismatches(summary)]
+    is_tried = delivery or gateway
     if text := _sharing(summary):
         found.append(Finding(text))
     for key, title in ("refusals", "Refusals"), ("turned_away", "Turned away"):
         if causes := [f"{count:,} {cause}" for cause, count in summary[key].items()]:
             found.append(Finding(f"{title}: {', '.join(causes)}."))
-    if delivery and not delivery["delivered"]:
+    if (delivery and not delivery["delivered"]) or (gateway and not gateway["nodes_keyed"]):
         verdict = Finding("The network did not work.", bad=True)
     elif any(finding.bad for finding in found):
         text = (
             "The network worked only in part."
-            if delivery or strays
+            if is_tried or strays
             else "The network is not whole."
         )
         verdict = Finding(text, bad=True)
     else:
-        verdict = Finding("The network worked." if delivery else "The network is whole.")
+        verdict = Finding("The network worked." if is_tried else "The network is whole.")
     return [verdict, *found]

@@ -133,6 +133,7 @@ def _conclude(out: Path, outcomes: Mapping[Run, Outcome]) -> None:
 @shared.common
 @shared.app
 @shared.traffic
+@shared.gateway
 @click.option(
     "--seeds",
     default=10,

@@ -29,6 +29,7 @@ def simulator_digest() -> str:
         *sorted((toolchain.ROOT / "tools" / "mote").glob("*.[ch]")),
         *sorted((_PACKAGE / "emulator").glob("*.py")),
         *sorted((_PACKAGE / "sim").glob("*.py")),
+        *sorted((_PACKAGE / "gateway").glob("*.py")),
         *sorted((_PACKAGE / "authority").glob("*.py")),
         *sorted((_PACKAGE / "revocation").glob("*.py")),
         *sorted((_PACKAGE / "formats").glob("*.py")),
