@@ -22,7 +22,7 @@ include make/mote.mk
 include make/rtl.mk
 -include os/firmware.mk
 
-.PHONY: help setup demo test test-long bench figures area link-order derive lint format clean
+.PHONY: help setup demo test test-long bench figures area link-order derive gateway-bench lint format clean
 
 help:
 	echo 'make demo       simulate a 3x3 grid into $(BUILD)/demo'
@@ -30,6 +30,7 @@ help:
 	echo 'make bench      check every target against its budgets (make figures: update the docs)'
 	echo 'make area       synthesize the circuits, and update their area in the docs'
 	echo 'make link-order find the order of functions that makes the firmware smallest'
+	echo 'make gateway-bench  measure the gateway with 2,000 nodes, and update the docs'
 	echo 'make fuzz       fuzz the parsers:  FUZZ_SECONDS=300 each'
 	echo 'make derive     derive the OPF curves from their rules, and compare'
 	echo 'make setup      install the Debian packages and .venv with the motekey command'
@@ -73,6 +74,9 @@ link-order: setup
 
 derive: setup
 	$(BIN)/python -m codegen.derive
+
+gateway-bench: setup
+	MOTEKEY_BUILD='$(abspath $(BUILD))' $(BIN)/python -m dev.gateway_bench docs/reference/gateway.md
 
 C_FILES   = $(shell find $(wildcard apps crypto examples os protocols tests tools) -name '*.[ch]')
 CXX_FILES = $(shell find $(wildcard tests tools) -name '*.cpp')

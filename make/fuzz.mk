@@ -9,4 +9,4 @@ CFLAGS_fuzzing := -std=c11 -O1 -g -fsanitize=fuzzer-no-link,address,undefined \
 .PHONY: fuzz
 
 fuzz: setup
-	MOTEKEY_BUILD='$(abspath $(BUILD))' $(BIN)/pytest -n auto -m long tests/fuzz
+	MOTEKEY_BUILD='$(abspath $(BUILD))' $(BIN)/pytest -n auto -m long tests/fuzz tests/gateway/test_fuzz.py

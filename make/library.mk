@@ -29,7 +29,7 @@ $(GEN)/sources.mk: $(GENERATOR)
 	touch $@
 
 # Gives MK_GENERATED. These goals must work before Python is installed.
-PLAIN_GOALS := help setup demo test test-long fuzz bench figures area link-order lint% format clean mote taint rtl-%
+PLAIN_GOALS := help setup demo test test-long fuzz bench figures area link-order gateway-bench lint% format clean mote taint rtl-%
 ifneq ($(filter-out $(PLAIN_GOALS),$(MAKECMDGOALS)),)
 include $(GEN)/sources.mk
 endif

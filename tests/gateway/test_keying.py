@@ -113,7 +113,7 @@ def test_the_old_secret_goes_once_the_new_one_has_opened_a_request():
 def test_a_crash_as_message_4_leaves_needs_no_second_handshake():
     rig = Rig(chain(1), [2])
     assert rig.run(
-        60, lambda: any(line[15:23:6] == b"80" and line[21:23] == b"04" for line in rig.field.lines)
+        60, lambda: any(line[15:17] + line[21:23] == b"8004" for line in rig.field.lines)
     )
     rig.restart()
     rig.nodes[2].send(b"after")

@@ -190,7 +190,9 @@ class Commands:
     def _tend(self, number: int) -> None:
         now = self._now()
         while number in self._queues and now >= self._queues[number][0].given + LIFE_S:
-            self._give_up(number, f"node {number} did not answer within {LIFE_S} s")
+            out = self._queues[number][0].out
+            silent = "the sink" if out and not out.parcel.has_left else f"node {number}"
+            self._give_up(number, f"{silent} did not answer within {LIFE_S} s")
         if number in self._queues and (out := self._queues[number][0].out) and now >= out.repeat_at:
             self._parts.outbox.put(Lane.COMMANDS, number, out.parcel)
             out.repeat_at, out.pause_s = now + out.pause_s, out.pause_s * _SLOWER

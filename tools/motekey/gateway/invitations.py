@@ -69,7 +69,8 @@ class Invitations:
         if caller.wants_until <= now:
             caller.since = now
         caller.wants_until = now + _WANTS_S
-        self._look_at = now
+        if self._look_at > now + _LOOK_S:  # so that a flood of knocks does not cost a look each
+            self._look_at = now
 
     def unopened(self, origin: bodies.Origin) -> None:
         caller = self._callers.get(origin.node)
@@ -120,9 +121,10 @@ class Invitations:
         waiting = [caller for caller in self._callers.values() if caller.wants_until > now]
         for caller in sorted(waiting, key=self._rank):
             node, hops, parent = caller.origin.node, caller.origin.hops, caller.origin.parent
-            must_wait = node in self._places or now < caller.not_before
-            if must_wait or (path := self._routes.path(node, parent)) is None:
+            if node in self._places or now < caller.not_before:
                 self._look_at = now + _LOOK_S
+            elif (path := self._routes.path(node, parent)) is None:
+                self._look_at, caller.not_before = now + _LOOK_S, now + _AGAIN_S
             else:
                 hops = min(hops, len(path))
                 self._places[node] = _Place(now + _START_S + hops, now + _LONGEST_S + 20 * hops)

@@ -20,7 +20,7 @@ class Opened:
     binding: Any  # what ties a response to its request
 
 
-class _Keys(oscore.CanProtect, oscore.CanUnprotect, oscore.SecurityContextUtils):  # type: ignore[misc]
+class Keys(oscore.CanProtect, oscore.CanUnprotect, oscore.SecurityContextUtils):  # type: ignore[misc]
     alg_aead = oscore.algorithms["AES-CCM-16-64-128"]
     hashfun = oscore.hashfunctions["sha256"]
     sender_id, recipient_id = bodies.GATEWAY_ID, bodies.NODE_ID
@@ -34,7 +34,7 @@ class Context:
     """The keys of one boot of one node. Sequence numbers and replays are the database's matter."""
 
     def __init__(self, secret_and_salt: bytes, boot: bytes) -> None:
-        self._keys = _Keys()
+        self._keys = Keys()
         self._keys.id_context = boot
         self._keys.derive_keys(secret_and_salt[SECRET_BYTES:], secret_and_salt[:SECRET_BYTES])
 

@@ -12,7 +12,7 @@ MAX_STRANGERS = 4096  # numbers that neither the roster nor a handshake has show
 
 _PACKET_ROOM = 83  # for a path and a body
 _SEARCH_LASTS_S = 1
-_PARENT, _HINT, _NEIGHBOUR = 1, 2, 5  # what a hop costs, by how it is known
+_PARENT, _HINT, _NEIGHBOUR, _LEFT = 1, 2, 5, 100  # what a hop costs, by how it is known
 
 
 def room(hops: int) -> int:
@@ -36,6 +36,7 @@ class Routes:
         self.sink = SINK
         self._monotonic, self._is_listed = monotonic, is_listed
         self._parents: dict[int, int] = {}  # from authentic, fresh packets
+        self._left: dict[int, int] = {}  # the parent before, whose link may be why it changed
         self._neighbours: dict[int, Sequence[int]] = {}
         self._hints: dict[int, int] = {}  # from knocks and pieces, which anybody can make
         self._strangers: dict[int, None] = {}  # the hinted ones, least recent first
@@ -43,6 +44,8 @@ class Routes:
         self._tree_until = float("-inf")
 
     def learn(self, node: int, parent: int, neighbours: Sequence[int] | None = None) -> None:
+        if (before := self._parents.get(node, parent)) != parent:
+            self._left[node] = before
         self._parents[node] = parent
         self._hints.pop(node, None)
         if neighbours is not None:
@@ -82,8 +85,9 @@ class Routes:
                     links[node].append((_NEIGHBOUR, parent))
         for node, neighbours in self._neighbours.items():
             for other in neighbours:
-                links[other].append((_NEIGHBOUR, node))
-                links[node].append((_NEIGHBOUR, other))
+                is_left = self._left.get(node) == other or self._left.get(other) == node
+                links[other].append((cost := _LEFT if is_left else _NEIGHBOUR, node))
+                links[node].append((cost, other))
         tree, frontier = {0: 0}, [(0, self.sink, 0)]  # 0 is nobody
         while frontier:
             far, node, parent = heapq.heappop(frontier)

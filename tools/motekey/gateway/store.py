@@ -6,6 +6,7 @@ Changes gather in one transaction until `commit`, so that many messages share on
 import os
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -121,6 +122,12 @@ class Store:
                 raise
         except sqlite3.Error as error:
             raise MotekeyError(explain(path, error)) from None
+        self._opened_file = self._file()
+
+    def _file(self) -> int | None:
+        with suppress(OSError):
+            return self.path.stat().st_ino if self.path else None
+        return None
 
     def _value(self, query: str, *values: object) -> Any:
         row = self._db.execute(query, values).fetchone()
@@ -169,6 +176,8 @@ class Store:
             effect(is_kept)
 
     def commit(self) -> None:
+        if self._file() != self._opened_file:  # what went into it would be lost with this process
+            raise sqlite3.OperationalError("it was moved or deleted, so restart the gateway")
         self._db.commit()
         self._settle(True)
 
