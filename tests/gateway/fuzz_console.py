@@ -63,7 +63,7 @@ def try_input(data):
     assert all(len(each) == 1 and each[0].result.startswith("not-") for each in outcomes)
     assert all(node == 3 and len(payload) <= 40 for node, payload in rig.stored())
     assert rig.store.node(2).secret == KEYED.node(2).secret and not rig.store.node(2).next_secret
-    assert all(len(line) <= 7 + 2 * 85 for line in rig.field.lines)
+    assert all(len(line) <= 7 + 2 * 84 for line in rig.field.lines)
     motekey.gateway.status.nodes(rig.store, rig.roster)
     for gathered in rig.field.lines, rig.field.downs, rig.notes, rig.messages, rig.relayed:
         gathered.clear()

@@ -110,7 +110,7 @@ class Field:
 
     def _answer(self, offset, data):
         if offset == 0xFFFD and self.has_gateway:
-            assert 2 <= len(data) <= 85
+            assert 2 <= len(data) <= 84
             is_taken = data == bytes(2) or self.has_room()
             self.say(f"down sink={self.sink} taken={int(is_taken)}")
             if is_taken:

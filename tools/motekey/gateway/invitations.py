@@ -18,7 +18,6 @@ _AGAIN_S = 3
 _UNOPENED_S = 20  # between invitations for one node's requests
 _REFUSED_S = 60
 _LOOK_S = 1
-_MOST_WASTED = 3
 
 
 @dataclass
@@ -95,7 +94,7 @@ class Invitations:
         del self._places[node]
         self._look_at = self._now()
         if caller := self._callers.get(node):
-            caller.wasted = min(caller.wasted + 1, _MOST_WASTED)
+            caller.wasted += 1
             caller.not_before = self._now() + rest_s
 
     def _invite(self, caller: _Caller) -> None:

@@ -10,7 +10,7 @@ from motekey.gateway.bodies import Origin
 MAX_HOPS = 255
 MAX_STRANGERS = 4096  # numbers that neither the roster nor a handshake has shown to be a node's
 
-_PACKET_ROOM = 83  # for a path and a body
+_PACKET_ROOM = 82  # for a path and a body
 _SEARCH_LASTS_S = 1
 _PARENT, _HINT, _NEIGHBOUR, _LEFT = 1, 2, 5, 100  # what a hop costs, by how it is known
 
