@@ -14,6 +14,7 @@ from support.firmware import Bench, eeproms, image
 MOST_RAM = 3344
 MOST_FLASH = 92 * 1024
 PERIOD = 30
+READING = 47  # bytes of its frame
 FAST = ("COLLECT_CONF_PERIOD=5",)
 
 
@@ -71,7 +72,7 @@ def test_no_reading_is_lost_when_a_forwarder_dies_and_one_that_reboots_is_heard_
     bench = Bench("collect", eeproms(1, 2, 3, 4), width=2, defines=FAST)
     bench.key(links=4, within=200)
     bench.run(30)
-    last = [frame for frame in bench.frames if frame.node == 4 and len(frame.data) == 45][-1]
+    last = [frame for frame in bench.frames if frame.node == 4 and len(frame.data) == READING][-1]
     parent = last.data[5]  # the low byte of the destination of node 4's last reading
     assert parent in (2, 3)
     bench.nodes[parent].reboot(off_for=90)
@@ -79,7 +80,7 @@ def test_no_reading_is_lost_when_a_forwarder_dies_and_one_that_reboots_is_heard_
     assert [count for (node, _), count in counts.items() if node == 4] in [
         [1] * n for n in (14, 15)
     ]
-    last = [frame for frame in bench.frames if frame.node == 4 and len(frame.data) == 45][-1]
+    last = [frame for frame in bench.frames if frame.node == 4 and len(frame.data) == READING][-1]
     assert last.data[5] == 5 - parent  # the other, which is as near to the sink
 
     assert bench.said(1, f"node={parent} number=1 ", bench.run(120))
@@ -92,7 +93,7 @@ def test_a_reading_whose_acknowledgements_are_lost_is_printed_once():
     bench.run(60)
     counts = arrivals(bench, 200, grace=30)
     assert len(counts) > 70 and set(counts.values()) == {1}
-    sendings = [frame for frame in bench.frames if len(frame.data) == 45]
+    sendings = [frame for frame in bench.frames if len(frame.data) == READING]
     assert 0.8 * len(sendings) > len(bench.said(2, "sample")) + 5, "the sink got too few repeats"
 
 

@@ -11,7 +11,7 @@ from support.firmware import Bench, eeproms, image
 
 FAST = ("COLLECT_CONF_PERIOD=5",)
 ROOM = Medium(transmitting_range=400, interference_range=400)
-ADVERT = 4  # bytes of payload
+ADVERT = 6  # bytes of payload
 
 
 def samples(lines, nodes=None):

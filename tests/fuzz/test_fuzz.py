@@ -16,6 +16,14 @@ HERE = Path(__file__).parent
 STORE_BYTES = 3800
 LONG_SECONDS = int(os.environ.get("FUZZ_SECONDS", 300))
 
+OS = toolchain.ROOT / "os"
+KERNEL = ["lib/random", "net/linkaddr", "net/packetbuf"]
+KERNEL += ["sys/etimer", "sys/log", "sys/process", "sys/timer"]
+ROUTING = [*sorted(OS.glob("net/route/*.c")), OS / "net/gateway/mk_gateway_room.c"]
+ROUTING += [OS / f"kernel/{name}.c" for name in KERNEL]
+# The system's sources are built as for the stand-in of Contiki-NG.
+INCLUDES = [HERE.parent / "contiki/mock", OS / "kernel", *OS.glob("net/*/")]
+
 # Each target's sources, and the inputs that its short run tries.
 TARGETS = {
     "cbor": (["cbor.c"], 200_000),
@@ -23,6 +31,9 @@ TARGETS = {
     "eeprom": (["eeprom.c", "rig.c", "no_curves.c"], 1_000),
     "fragment": (["fragment.c", "rig.c", "no_curves.c", "any_tag.c"], 500),
     "frame": (["frame.c", "rig.c"], 2_000),
+    "oscore": (["oscore.c"], 100_000),
+    "route": (["route.c", *ROUTING], 5_000),
+    "uplink": (["uplink.c", "rig.c", "no_curves.c"], 1_000),
 }
 # The rig's networks: method, suite and credentials.
 NETWORKS = [
@@ -39,6 +50,7 @@ def program(names):
     sources = [HERE / name for name in names]
     wrapped = {name for path in sources for name in re.findall(r"__wrap_(\w+)", path.read_text())}
     flags = ["-fsanitize=fuzzer", *(f"-Wl,--wrap={name}" for name in sorted(wrapped))]
+    flags += [f"-I{folder}" for folder in INCLUDES]
     return toolchain.program("fuzzing", sources, flags)
 
 
@@ -63,6 +75,14 @@ def seeds(target):
     if target == "fragment":  # pairs and hubs; then a reboot, worn counters and an unsealing
         plain = [bytes([network]) for network in range(2 * len(NETWORKS))]
         return plain + [b"\3" + bytes(25) + deed for deed in (b"\5\1", b"\x09", b"\x08")]
+    if target == "uplink":  # a confirmed request; a command, twice; the pieces of a handshake
+        handshake = b"\6\0\0\7\1\x10\0\0\0\x20" + bytes(16) + b"\0\0\7\0\x10\0\x10\0\x20\x58\x1e"
+        return [b"\1\0\0\0\3\0\0\4", b"\1\2\1\x20\4\0\4\0\0\4", b"\0" + handshake]
+    if target == "route":  # an advert, and then packets that go up and down
+        advert = b"\1\0\1\0\6" + bytes(6)
+        return [advert + bytes([0, 3, 0, 60, kind, 0, 1, 0, 3]) + bytes(55) for kind in (1, 2)]
+    if target == "oscore":
+        return [bytes.fromhex("19140837cbf3210017a2d301")]
     kinds = [*itertools.product((0, 3), (2, -24, -23)), (3, -22)]
     issued = (simulation.authority([1], 1, *kind).identity(1) for kind in kinds)
     return [node.credential for node in (*issued, simulation.identity_by_kid(1, 1))]
@@ -94,6 +114,8 @@ def test_a_short_seeded_run(target, tmp_path):
 
 
 REACHED = {
+    "uplink": ["mk_commands_write_answer", "mk_edhoc_receive", "mk_uplink_seal_request"],
+    "route": ["mk_route_down_take", "mk_route_forward", "mk_route_queue_add"],
     "eeprom": ["mk_records_load", "mk_records_move", "mk_vault_step", "mk_marks_write"],
     "fragment": [
         *("mk_resumption_unheard", "mk_records_write", "mk_vault_step", "mk_eviction_receive"),
@@ -104,7 +126,7 @@ REACHED = {
 
 
 @pytest.mark.parametrize("target", REACHED)
-def test_the_seeds_reach_resumption_the_vault_and_goodbyes(target, tmp_path):
+def test_the_seeds_reach_the_deepest_states(target, tmp_path):
     done = fuzz(tmp_path, target, TARGETS[target][0], "-runs=0", "-print_coverage=1")
     covered = re.findall(r"^COVERED_FUNC: .*? (mk_\w+) ", done.stderr, re.MULTILINE)
     assert set(REACHED[target]) <= set(covered)

@@ -11,7 +11,7 @@ from motekey.common.toolchain import ROOT
 
 LAYERS = ("crypto", "protocols", "os", "apps")  # each may include those before it
 SEARCHED = (".", "crypto/include", "protocols/include", "os/micaz/libc", "os/micaz", "os/kernel")
-SEARCHED += ("os/net/motekey",)
+SEARCHED += ("os/net/motekey", "os/net/route", "os/net/gateway")
 # Contiki's way for a lower layer to hand a frame up, or have it framed, is the upper one's table.
 UPCALLS = {"nullnet_driver", "mk_net_framer"}
 
@@ -49,13 +49,15 @@ def circle(sources, folder, flags=()):
         command += [f"-I{ROOT / place}" for place in SEARCHED]
         subprocess.run([*command, "-c", source, "-o", built], check=True)
         listed = subprocess.check_output(["avr-nm", "-gP", built], text=True)
-        return [(line.split()[0], line.split()[1] in "Uvw") for line in listed.splitlines()]
+        return [line.split()[:2] for line in listed.splitlines()]
 
     with ThreadPoolExecutor(2) as pool:
         files = dict(zip((each.name for each in sources), pool.map(symbols, sources), strict=True))
-    homes = {name: file for file in files for name, used in files[file] if not used}
+    # A hook (mk_net_routing.h) lives where it is weak: what replaces it there is called from below.
+    kinds = sorted((kind == "W", name, file) for file in files for name, kind in files[file] if kind not in "Uvw")
+    homes = {name: file for _, name, file in kinds}
     needs = {
-        file: {homes[name] for name, used in named if used and name in homes.keys() - UPCALLS}
+        file: {homes[name] for name, kind in named if kind in "Uvw" and name in homes.keys() - UPCALLS}
         for file, named in files.items()
     }
     try:
@@ -69,7 +71,7 @@ def circle(sources, folder, flags=()):
     ("patterns", "flags"),
     [
         (["protocols/**/*.c"], ()),
-        (["os/net/*.c", "os/net/motekey/*.c"], ()),
+        (["os/net/*.c", "os/net/motekey/*.c", "os/net/route/*.c", "os/net/gateway/*.c"], ()),
         (["os/net/*.c", "os/net/motekey/*.c"], ("-DMK_CONF_ALWAYS_ON=1",)),
         (["os/net/*.c", "os/net/baseline/*.c", "os/net/baseline/security/shared-key.c"], ()),
     ],

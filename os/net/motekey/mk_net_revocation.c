@@ -164,42 +164,29 @@ static void answer(void)
     LOG_INFO_("\n");
 }
 
-#if CONTIKI_TARGET_MICAZ
-
-/* It listens only when asked to, since input keeps its processor from sleeping deeply. */
-static void start_listening(void)
+/* A MICAz listens only when asked to, since input keeps its processor from sleeping deeply. */
+void mk_net_open_port(void)
 {
+    waiting_len = 0; /* a line from before the application asked */
+#if CONTIKI_TARGET_MICAZ
     uart_listen();
+#endif
 }
 
+/* On a MICAz, and with the gateway, the bytes have been heard as they came. */
 static void take_event(process_event_t event, const char *line)
 {
+#if CONTIKI_TARGET_MICAZ || MK_CONF_GATEWAY
     (void)event;
     (void)line;
-}
-
 #else
-
-static void start_listening(void)
-{
-}
-
-static void take_event(process_event_t event, const char *line)
-{
     if (event == serial_line_event_message) {
         while (*line != '\0') {
             mk_net_hear_console(*line++, false);
         }
         mk_net_hear_console('\n', false);
     }
-}
-
 #endif
-
-void mk_net_open_port(void)
-{
-    waiting_len = 0; /* a line from before the application asked */
-    start_listening();
 }
 
 void mk_net_serve_port(process_event_t event, const void *data)

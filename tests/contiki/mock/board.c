@@ -1,12 +1,14 @@
 /*
  * Boots as node $ID, runs for $TURNS ticks of its clock, and prints what its radio is told.
  * With $AIR, it ends each tick with the line "tick", and then receives frames from its input: a
- * byte of length before each, and a zero after the last.
+ * byte of length before each, and a zero after the last. In place of a length, ff is followed by
+ * a byte for the console.
  */
 #include <stdlib.h>
 #include <string.h>
 
 #include "contiki.h"
+#include "dev/serial-line.h"
 #include "lib/csprng.h"
 #include "net/netstack.h"
 #include "net/packetbuf.h"
@@ -19,6 +21,11 @@ static clock_time_t now;
 clock_time_t clock_time(void)
 {
     return now;
+}
+
+unsigned long clock_seconds(void)
+{
+    return now / CLOCK_SECOND;
 }
 
 static const char *fed_by = "CSPRNG";
@@ -80,6 +87,10 @@ static void use_the_air(void)
     printf("tick\n");
     fflush(stdout);
     for (int len; (len = getchar()) != 0;) {
+        if (len == 0xff) {
+            serial_line_input_byte(getchar());
+            continue;
+        }
         packetbuf_clear();
         if (len == EOF || fread(packetbuf_dataptr(), len, 1, stdin) != 1) {
             exit(0);

@@ -7,7 +7,7 @@ from pathlib import Path
 from motekey.common import toolchain
 from motekey.targets.machine import Link
 
-_ON_DEMAND = re.compile(r"/lib/protocols/(edhoc|link|revocation)/")
+_ON_DEMAND = re.compile(r"/lib/protocols/(edhoc|link|revocation|oscore|uplink)/")
 
 
 def require_tools() -> None:
@@ -26,7 +26,7 @@ def link(
 ) -> Path:
     """An image for `Machine`: just what `keep` names needs, or else `sources` and the library.
 
-    The whole library would leave no room for `sources`, so EDHOC, the link layer and revocation are
+    The whole library would leave no room for `sources`, so the protocols above the credentials are
     there only as far as those need them.
     """
     return linker(defines)(sources, keep)
