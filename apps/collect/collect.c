@@ -59,8 +59,7 @@ PROCESS_THREAD(collect_process, ev, data)
     } while (!mk_route_is_known());
 
     /* So that nodes are out of step. */
-    etimer_set(&timer, random_rand() % COLLECT_CONF_PERIOD * CLOCK_SECOND +
-                           random_rand() % (CLOCK_SECOND / 2));
+    etimer_set(&timer, (clock_time_t)random_rand() * COLLECT_CONF_PERIOD / (65536 / CLOCK_SECOND));
     for (;;) {
         PROCESS_WAIT_EVENT_UNTIL(etimer_expired(&timer));
         SENSORS_ACTIVATE(light_sensor);

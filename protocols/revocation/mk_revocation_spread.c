@@ -203,9 +203,14 @@ static uint8_t compose(mk_link *link, mk_link_slot *peer, uint8_t index, uint8_t
     return len;
 }
 
-bool mk_spread_is_held_up(const mk_link *link)
+bool mk_spread_has_fresh_claim_waiting(const mk_link *link)
 {
-    return link->spread.waited >= TOLERANCE;
+    if (link->spread.waited < TOLERANCE)
+        return false;
+    MK_EACH_NEIGHBOUR (peer, link)
+        if ((marks(peer) & (AHEAD | TRIED)) == AHEAD)
+            return true;
+    return link->spread.port_waits;
 }
 
 void mk_spread_tick(mk_link *link)
@@ -218,7 +223,7 @@ void mk_spread_tick(mk_link *link)
     mk_intake_tick(link);
     if (mk_intake_is_busy(link) || !wants_workspace(link))
         state->waited = 0;
-    else if (!mk_spread_is_held_up(link))
+    else if (state->waited < TOLERANCE)
         state->waited++;
     else
         mk_session_lose_patience(link);

@@ -14,8 +14,9 @@ void mk_spread_queue_port(mk_link *link);
 /* Asks the neighbour with that index for a piece, which goes to `reader` unchecked. */
 void mk_spread_ask(mk_link *link, uint8_t neighbour, uint8_t piece, mk_link_list_reader *reader);
 
-/* Whether a list has waited too long for the workspace, whose holder should then give it up. */
-bool mk_spread_is_held_up(const mk_link *link);
+/* Whether a list has waited too long for the workspace, and comes from the port or a first claim. A
+ * liar has only one of those, and so cannot have the workspace given up again and again. */
+bool mk_spread_has_fresh_claim_waiting(const mk_link *link);
 
 /* Runs the timers. */
 void mk_spread_tick(mk_link *link);

@@ -78,15 +78,19 @@ mk_uplink_news mk_uplink_receive(mk_uplink *uplink, mk_link *link, uint8_t *body
     return MK_UPLINK_NOTHING;
 }
 
-void mk_uplink_tick(mk_uplink *uplink, mk_link *link, uint8_t hops, bool is_held)
+mk_uplink_news mk_uplink_tick(mk_uplink *uplink, mk_link *link, uint8_t hops, bool is_held)
 {
-    bool was_idle = mk_handshake_is_idle(uplink);
-
-    mk_handshake_tick(uplink, link, at_most(MOST_TRIES * round_trip(hops), UINT8_MAX));
-    if (mk_handshake_is_idle(uplink) && !was_idle)
-        uplink->tries = 0;
+    mk_commands_tick(uplink);
     if (uplink->wait > 0 && !is_held)
         uplink->wait--;
+    return mk_handshake_tick(uplink, link, at_most(MOST_TRIES * round_trip(hops), UINT8_MAX))
+               ? MK_UPLINK_TIMEOUT
+               : MK_UPLINK_NOTHING;
+}
+
+void mk_uplink_hurry(mk_uplink *uplink)
+{
+    uplink->wait = 0;
 }
 
 bool mk_uplink_has_work(const mk_uplink *uplink)
@@ -109,14 +113,15 @@ uint8_t mk_uplink_poll(mk_uplink *uplink, mk_link *link, uint8_t body[MK_UPLINK_
                        uint32_t clock)
 {
     mk_context_review(uplink, link);
-    if (mk_context_has_keys(uplink) && uplink->command.is_unanswered)
-        return mk_commands_write_answer(uplink, body, clock);
-    if (uplink->wait > 0)
-        return 0;
+
+    uint8_t len = mk_context_has_keys(uplink) ? mk_commands_write_answer(uplink, body, clock) : 0;
+    if (len > 0 || uplink->wait > 0)
+        return len;
     if (!is_at_rest(uplink))
         return mk_handshake_write_piece(uplink, link, body);
+    /* Also while no handshake is allowed: the way to the nodes below depends on its parent. */
     body[0] = MK_BODY_KNOCK;
-    return !mk_context_has_keys(uplink) && mk_handshake_is_allowed(uplink);
+    return !mk_context_has_keys(uplink);
 }
 
 static uint8_t *text_of(uint8_t *request)

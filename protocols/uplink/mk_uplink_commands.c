@@ -9,6 +9,10 @@
 /* Seconds. A later deadline shows that the gateway is wrong about this node's clock. */
 #define LIFETIME 60
 
+/* Anyone who has seen a command can repeat it, and must not crowd the node's own requests out. */
+#define ANSWER_GAP 2
+#define ANSWER_DUE UINT8_MAX
+
 void mk_commands_forget(mk_uplink *uplink)
 {
     memset(&uplink->command, 0, sizeof uplink->command);
@@ -44,7 +48,8 @@ mk_uplink_news mk_commands_receive(mk_uplink *uplink, uint8_t *body, uint8_t len
         text[0] != MK_COAP_POST || text[1] != MK_COAP_PAYLOAD)
         return MK_UPLINK_NOTHING;
 
-    uplink->command.is_unanswered = true;
+    if (order > 0 || uplink->command.answer == 0)
+        uplink->command.answer = ANSWER_DUE;
     if (order == 0)
         return MK_UPLINK_NOTHING;
     uplink->command.number = option.number;
@@ -60,6 +65,9 @@ mk_uplink_news mk_commands_receive(mk_uplink *uplink, uint8_t *body, uint8_t len
 /* It has a sequence number of its own, since the clock differs from one answer to the next. */
 uint8_t mk_commands_write_answer(mk_uplink *uplink, uint8_t *body, uint32_t clock)
 {
+    if (uplink->command.answer != ANSWER_DUE)
+        return 0;
+
     uint8_t *option = body + 1 + MK_BODY_TOKEN_SIZE;
     uint8_t option_len = mk_context_write_option(uplink, option, false);
     uint8_t *text = option + option_len;
@@ -74,5 +82,11 @@ uint8_t mk_commands_write_answer(mk_uplink *uplink, uint8_t *body, uint32_t cloc
 
 void mk_commands_note_answered(mk_uplink *uplink)
 {
-    uplink->command.is_unanswered = false;
+    uplink->command.answer = ANSWER_GAP;
+}
+
+void mk_commands_tick(mk_uplink *uplink)
+{
+    if (uplink->command.answer > 0 && uplink->command.answer != ANSWER_DUE)
+        uplink->command.answer--;
 }

@@ -49,16 +49,18 @@ typedef struct {
 #define MOST_RECENT 9
 #define LONGEST_GAP (FIRST_GAP << (MOST_RECENT - 1))
 
+/* Seconds for which one may hold the workspace, whatever the parent says of the way. A node that is
+ * too deep for that gets a quarter of its gap, once that is longer. */
+#define LONGEST_HOLD 256
+
+static uint16_t gap(const mk_uplink *uplink)
+{
+    return uplink->handshake.recent ? FIRST_GAP << (uplink->handshake.recent - 1) : 0;
+}
+
 bool mk_handshake_is_idle(const mk_uplink *uplink)
 {
     return uplink->handshake.stage == IDLE;
-}
-
-bool mk_handshake_is_allowed(const mk_uplink *uplink)
-{
-    uint8_t recent = uplink->handshake.recent;
-
-    return recent == 0 || uplink->handshake.since >= FIRST_GAP << (recent - 1);
 }
 
 bool mk_handshake_has_work(const mk_uplink *uplink)
@@ -74,7 +76,7 @@ static void enter(mk_uplink *uplink, uint8_t stage)
 
 void mk_handshake_invite(mk_uplink *uplink)
 {
-    if (mk_handshake_is_idle(uplink) && mk_handshake_is_allowed(uplink))
+    if (mk_handshake_is_idle(uplink) && uplink->handshake.since >= gap(uplink))
         enter(uplink, INVITED);
 }
 
@@ -82,21 +84,28 @@ static void give_up(mk_uplink *uplink, mk_link *link)
 {
     mk_link_edhoc.end(link);
     mk_workspace_give_back(link);
+    uplink->handshake.since = 0;
     enter(uplink, IDLE);
 }
 
-void mk_handshake_tick(mk_uplink *uplink, mk_link *link, uint8_t patience)
+bool mk_handshake_tick(mk_uplink *uplink, mk_link *link, uint8_t patience)
 {
-    if (++uplink->handshake.since == 2 * LONGEST_GAP) {
+    uint16_t since = ++uplink->handshake.since;
+    uint8_t silence = ++uplink->handshake.silence;
+
+    if (since == 2 * LONGEST_GAP) {
         uplink->handshake.since = LONGEST_GAP;
         uplink->handshake.recent /= 2;
     }
-    uplink->handshake.silence++;
-    if (uplink->handshake.stage == INVITED && uplink->handshake.silence > INVITATION_TIME)
+    if (uplink->handshake.stage == INVITED && silence > INVITATION_TIME)
         enter(uplink, IDLE);
-    else if (uplink->handshake.stage == EXCHANGING &&
-             (uplink->handshake.silence >= patience || mk_spread_is_held_up(link)))
+
+    bool is_over = uplink->handshake.stage == EXCHANGING &&
+                   (silence >= patience || (since >= LONGEST_HOLD && since >= gap(uplink) / 4) ||
+                    mk_spread_has_fresh_claim_waiting(link));
+    if (is_over)
         give_up(uplink, link);
+    return is_over;
 }
 
 static bool is_sending(const mk_uplink *uplink)

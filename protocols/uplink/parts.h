@@ -86,21 +86,23 @@ void mk_context_write_opening(uint8_t text[MK_BODY_OPENING_SIZE], uint32_t clock
 void mk_commands_forget(mk_uplink *uplink);
 mk_uplink_news mk_commands_receive(mk_uplink *uplink, uint8_t *body, uint8_t len, uint32_t clock,
                                    mk_uplink_command *command);
+
+/* If one is due. */
 uint8_t mk_commands_write_answer(mk_uplink *uplink, uint8_t *body, uint32_t clock);
 void mk_commands_note_answered(mk_uplink *uplink);
+void mk_commands_tick(mk_uplink *uplink);
 
 /* ---- mk_uplink_handshake.c ---- */
 
 bool mk_handshake_is_idle(const mk_uplink *uplink);
-bool mk_handshake_is_allowed(const mk_uplink *uplink);
 bool mk_handshake_has_work(const mk_uplink *uplink);
 void mk_handshake_invite(mk_uplink *uplink);
 
 /* True if the piece was the one that it awaited. */
 bool mk_handshake_receive(mk_uplink *uplink, mk_link *link, const uint8_t *body, uint8_t len);
 
-/* Gives up after `patience` seconds without getting on. */
-void mk_handshake_tick(mk_uplink *uplink, mk_link *link, uint8_t patience);
+/* True if it gives up, as it does after `patience` seconds without getting on. */
+bool mk_handshake_tick(mk_uplink *uplink, mk_link *link, uint8_t patience);
 mk_uplink_news mk_handshake_step(mk_uplink *uplink, mk_link *link);
 
 /* The piece that is out, if any. */

@@ -35,13 +35,13 @@ typedef struct {
         uint8_t id[2];
         uint16_t offset, len;
         uint8_t recent; /* handshakes, for the ration */
-        uint16_t since; /* seconds since the last began */
+        uint16_t since; /* seconds since the last began, or failed */
     } handshake;        /* mk_uplink_handshake.c */
     struct {
         mk_oscore_number number;
-        uint8_t code; /* 0 until one has come under these keys */
-        bool is_unanswered;
-    } command; /* mk_uplink_commands.c */
+        uint8_t code;   /* 0 until one has come under these keys */
+        uint8_t answer; /* is due, or seconds until a repeat gets one */
+    } command;          /* mk_uplink_commands.c */
     /* mk_uplink.c, of the knock, the piece or the request that is out */
     uint8_t tries;
     uint8_t wait;       /* seconds until the next */
@@ -53,6 +53,7 @@ typedef enum MK_ENUM_PACKING {
     MK_UPLINK_WORKED,
     MK_UPLINK_KEYED,     /* a handshake has ended well */
     MK_UPLINK_REFUSED,   /* or badly: one end did not take the other's certificate or message */
+    MK_UPLINK_TIMEOUT,   /* or has been given up, which frees the workspace */
     MK_UPLINK_CONFIRMED, /* the gateway has stored the request that was out */
     MK_UPLINK_COMMAND
 } mk_uplink_news;
@@ -77,7 +78,10 @@ mk_uplink_news mk_uplink_receive(mk_uplink *uplink, mk_link *link, uint8_t *body
                                  uint32_t clock, mk_uplink_command *command);
 
 /* Call it once a second. While `is_held`, the last body has not left the node. */
-void mk_uplink_tick(mk_uplink *uplink, mk_link *link, uint8_t hops, bool is_held);
+mk_uplink_news mk_uplink_tick(mk_uplink *uplink, mk_link *link, uint8_t hops, bool is_held);
+
+/* There is a new way to the gateway, so the next try need not wait. */
+void mk_uplink_hurry(mk_uplink *uplink);
 
 /* Call it when mk_link_step has nothing to do. MK_UPLINK_NOTHING if this has nothing either. */
 mk_uplink_news mk_uplink_step(mk_uplink *uplink, mk_link *link);

@@ -47,7 +47,7 @@ bool mk_net_recall(uint16_t number, linkaddr_t *address)
 
 void mk_net_set_room(uint8_t packets, uint8_t least_len)
 {
-    REQUIRE(packets <= 3 && least_len > sizeof(mk_route_advert));
+    REQUIRE((packets <= 2 || node_id == 1) && least_len > sizeof(mk_route_advert));
 }
 
 void mk_net_open_port(void)
@@ -67,7 +67,7 @@ bool mk_gateway_is_linked(void)
 /* cppcheck-suppress constParameter */
 void mk_gateway_take(uint8_t *body, uint8_t len)
 {
-    REQUIRE(len > 0 && lies_in(body, len, packetbuf_dataptr(), packetbuf_datalen()));
+    REQUIRE(len > 0 && (lies_in(body, len, packetbuf_dataptr(), packetbuf_datalen()) || lies_in(body, len, mk_port_line(), mk_port_line_size())));
 }
 
 static void at_sink(uint16_t origin, uint8_t hops, const uint8_t *payload, uint8_t len)
@@ -135,7 +135,9 @@ static void act(uint8_t deed)
         check_oldest();
     } else if (deed == 6 && node_id == 1) {
         mk_gateway_room_keep_line();
-        memset(mk_port_line(), 0xee, mk_port_line_size());
+        for (int i = 0; i < mk_port_line_size(); i++)
+            mk_port_line()[i] = next(&in);
+        mk_route_send_down(mk_port_line() + 2, next(&in) % (MK_ROUTE_DOWN_MAX + 1));
     }
 }
 
@@ -144,7 +146,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len)
 {
     in = (script){bytes, len};
     node_id = 1 + next(&in) % 2;
-    mk_route_forward_start(at_sink);
+    mk_route_forward_to(at_sink);
     while (in.left)
         act(next(&in) % 7);
     return 0;

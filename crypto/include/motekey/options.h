@@ -105,7 +105,7 @@
 
 /* MK_CONF_ROUTE_BYTES: room for routed packets that wait, and for the gateway's messages. */
 #ifndef MK_CONF_ROUTE_BYTES
-#define MK_CONF_ROUTE_BYTES (87 + 41 * MK_CONF_GATEWAY_MESSAGES)
+#define MK_CONF_ROUTE_BYTES (86 + 41 * MK_CONF_GATEWAY_MESSAGES)
 #endif
 
 /* MK_CONF_ROUTE_LOG_MODULE: the name at the start of routing's lines on the console. */

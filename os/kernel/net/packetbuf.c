@@ -106,5 +106,10 @@ void packetbuf_set_addr(uint8_t type, const linkaddr_t *address)
 
 bool packetbuf_holds_broadcast(void)
 {
-    return linkaddr_cmp(packetbuf_addr(PACKETBUF_ADDR_RECEIVER), &linkaddr_null);
+    const linkaddr_t *receiver = packetbuf_addr(PACKETBUF_ADDR_RECEIVER);
+    uint8_t bits = 0;
+    for (uint8_t i = 0; i < LINKADDR_SIZE; i++) {
+        bits |= receiver->u8[i];
+    }
+    return bits == 0; /* as linkaddr_null is, which would take RAM */
 }

@@ -2,7 +2,6 @@
 
 #include "mk_gateway_private.h"
 #include "protocols/link/credentials.h"
-#include "protocols/link/workspace.h"
 
 #define LOG_MODULE "motekey"
 #define LOG_LEVEL  LOG_LEVEL_INFO
@@ -54,6 +53,12 @@ void mk_gateway_stir(void)
     mk_route_stir();
 }
 
+void mk_gateway_note_parent(void)
+{
+    mk_uplink_hurry(&uplink);
+    mk_gateway_report_change();
+}
+
 static bool can_run(void)
 {
     return mk_net_joined && mk_credentials_are_certificates(&mk_net.link);
@@ -89,7 +94,7 @@ void mk_gateway_take(uint8_t *body, uint8_t len)
 
 void mk_gateway_boot(void)
 {
-    mk_route_start(mk_gateway_print);
+    mk_route_boot();
 }
 
 bool mk_gateway_step(void)
@@ -99,7 +104,7 @@ bool mk_gateway_step(void)
         LOG_INFO("gateway keyed serial=%u\n", (unsigned)uplink.context.serial);
         mk_gateway_report_soon();
     } else if (news == MK_UPLINK_REFUSED) {
-        LOG_WARN("gateway handshake failed\n");
+        LOG_WARN("gateway handshake refused\n");
     }
     if (news != MK_UPLINK_NOTHING && !mk_uplink_has_work(&uplink)) {
         mk_route_stir();
@@ -153,10 +158,10 @@ MK_NET_APART static void send_next(void)
 
 static void tick(void)
 {
-    bool was_free = mk_workspace_is_free(&mk_net.link);
-    mk_uplink_tick(&uplink, &mk_net.link, mk_route_hops, mk_route_queue_holds_own());
     mk_gateway_report_tick();
-    if (mk_workspace_is_free(&mk_net.link) && !was_free) {
+    if (mk_uplink_tick(&uplink, &mk_net.link, mk_route_hops, mk_route_queue_holds_own()) ==
+        MK_UPLINK_TIMEOUT) {
+        LOG_WARN("gateway handshake timed out, over %u hops\n", (unsigned)mk_route_hops);
         mk_net_stir();
     }
 }

@@ -23,8 +23,8 @@
 #error "this application needs the gateway: set MOTEKEY_PARTS = gateway in its makefile"
 #elif MK_CONF_ROUTE_PAYLOAD != 79
 #error "mk_gateway.h needs routing's longest packets: leave MK_CONF_ROUTE_PAYLOAD alone"
-#elif MK_CONF_GATEWAY_MESSAGES < 1 || MK_CONF_ROUTE_BYTES < 87 + 41 * MK_CONF_GATEWAY_MESSAGES
-#error "MK_CONF_ROUTE_BYTES must hold 87 bytes, and 41 for each of MK_CONF_GATEWAY_MESSAGES"
+#elif MK_CONF_GATEWAY_MESSAGES < 1 || MK_CONF_ROUTE_BYTES < 86 + 41 * MK_CONF_GATEWAY_MESSAGES
+#error "MK_CONF_ROUTE_BYTES must hold 86 bytes, and 41 for each of MK_CONF_GATEWAY_MESSAGES"
 #endif
 
 #ifdef __cplusplus

@@ -16,7 +16,7 @@
 #include "protocols/uplink/uplink.h"
 
 /* From `skip` on, with the offset that leads a line. */
-#define MK_GATEWAY_LINE_SIZE (2 + MK_NET_MAX_PAYLOAD - 1)
+#define MK_GATEWAY_LINE_SIZE (2 + MK_ROUTE_DOWN_MAX)
 
 bool mk_gateway_room_add(const void *data, uint8_t len);
 
@@ -30,7 +30,10 @@ void mk_gateway_room_keep_line(void);
 /* Call it once a second. */
 void mk_gateway_report_tick(void);
 bool mk_gateway_report_is_due(void);
+
+/* One is due now, or within some seconds, in which more may change. */
 void mk_gateway_report_soon(void);
+void mk_gateway_report_change(void);
 
 /* As one is begun. A change from now on is worth another. */
 void mk_gateway_report_begin(void);
@@ -40,7 +43,5 @@ uint8_t *mk_gateway_report_write(uint8_t *out, const uint8_t *limit);
 
 /* This node's parent, or 0 at the sink. */
 uint16_t mk_gateway_parent(void);
-
-mk_route_callback mk_gateway_print;
 
 #endif

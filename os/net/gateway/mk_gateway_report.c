@@ -7,17 +7,11 @@
 #define AFTER_CHANGE 8
 
 static uint16_t seconds_left; /* 0 while one is due */
-static uint8_t changes_told;
+static uint8_t list_told;
 
 uint16_t mk_gateway_parent(void)
 {
     return mk_route_number(mk_route_parent.u8);
-}
-
-/* Neither count ever falls, so their sum changes when either does. */
-static uint8_t changes(void)
-{
-    return mk_route_changes() + mk_net.link.list.number;
 }
 
 static uint16_t draw(uint16_t gap)
@@ -25,10 +19,17 @@ static uint16_t draw(uint16_t gap)
     return gap - (random_rand() & (gap / 2 - 1));
 }
 
+void mk_gateway_report_change(void)
+{
+    if (seconds_left > AFTER_CHANGE) {
+        seconds_left = draw(AFTER_CHANGE);
+    }
+}
+
 void mk_gateway_report_tick(void)
 {
-    if (changes() != changes_told && seconds_left > AFTER_CHANGE) {
-        seconds_left = draw(AFTER_CHANGE);
+    if (list_told != (uint8_t)mk_net.link.list.number) {
+        mk_gateway_report_change();
     }
     seconds_left -= seconds_left > 0;
 }
@@ -45,7 +46,7 @@ void mk_gateway_report_soon(void)
 
 void mk_gateway_report_begin(void)
 {
-    changes_told = changes();
+    list_told = (uint8_t)mk_net.link.list.number;
     seconds_left = draw(ROUTINE_GAP);
 }
 

@@ -11,7 +11,7 @@
 
 #define MOST_BYTES (MK_CONF_GATEWAY_MESSAGES * (MK_GATEWAY_MAX_PAYLOAD + 1))
 
-_Static_assert(MK_GATEWAY_LINE_SIZE == 87, "as mk_gateway.h and the default of the room have it");
+_Static_assert(MK_GATEWAY_LINE_SIZE == 86, "as mk_gateway.h and the default of the room have it");
 
 static mk_route_length used;
 static uint8_t line_size;

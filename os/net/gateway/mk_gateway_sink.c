@@ -13,8 +13,7 @@ void mk_gateway_print(uint16_t origin, uint8_t hops, const uint8_t *payload, uin
 
 bool mk_port_take_packet(uint8_t *packet, uint8_t len)
 {
-    bool is_taken = mk_route_down_take(packet, len);
-    mk_route_send_next();
+    bool is_taken = mk_route_send_down(packet, len);
     LOG_INFO("down sink=%u taken=%u", (unsigned)node_id, (unsigned)is_taken);
     return true;
 }

@@ -49,6 +49,12 @@ void mk_gateway_boot(void);
 bool mk_gateway_is_linked(void);
 void mk_gateway_take(uint8_t *body, uint8_t len);
 
+/* At the sink, a packet that has come up. */
+void mk_gateway_print(uint16_t origin, uint8_t hops, const uint8_t *payload, uint8_t len);
+
+/* The node has left its parent for good. */
+void mk_gateway_note_parent(void);
+
 /* One slice of computation, as mk_link_step. */
 bool mk_gateway_step(void);
 

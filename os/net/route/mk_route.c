@@ -14,10 +14,18 @@ MK_NET_HOOK void mk_gateway_turn(bool is_tick)
     (void)is_tick;
 }
 
+void mk_route_boot(void)
+{
+    process_start(&mk_route_process, NULL);
+}
+
 void mk_route_start(mk_route_callback *callback)
 {
-    mk_route_forward_start(callback);
-    process_start(&mk_route_process, NULL);
+    if (mk_gateway_is_linked()) {
+        LOG_ERR("use either mk_route.h or mk_gateway.h\n");
+    }
+    mk_route_forward_to(callback);
+    mk_route_boot();
 }
 
 void mk_port_wake(void)
@@ -40,7 +48,7 @@ static void take_from_child(const mk_route_up *up, uint8_t len, const linkaddr_t
     if (!mk_route_used(up->rank, child)) {
         mk_route_forward_rest();
     }
-    if (len > MK_CONF_ROUTE_PAYLOAD ||
+    if (len > MK_CONF_ROUTE_PAYLOAD || (mk_gateway_is_linked() && up->label.hops == 0) ||
         !mk_route_forward(&up->label, (const uint8_t *)(up + 1), len)) {
         LOG_WARN("dropped a packet of node %u\n", (unsigned)mk_route_get(up->label.origin));
     }
@@ -64,8 +72,10 @@ bool mk_route_claim(void)
         return true;
     } else if (packet[0] == MK_ROUTE_UP && len >= sizeof(mk_route_up)) {
         take_from_child((const mk_route_up *)packet, len - sizeof(mk_route_up), from);
-    } else if (packet[0] == MK_ROUTE_DOWN && mk_gateway_is_linked()) {
-        mk_route_down_take(packet + 1, len - 1);
+    } else if (packet[0] == MK_ROUTE_DOWN && mk_gateway_is_linked() && len > 2 &&
+               packet[1] < mk_route_rank) {
+        /* Ranks rise on the way down, so no path or signpost can lead round a loop. */
+        mk_route_down_take(packet + 2, len - 2);
         mk_route_send_next();
     }
     return true;
@@ -85,6 +95,7 @@ static void tick(void)
         mk_route_start_at_sink();
         mk_net_open_port();
     }
+    mk_route_queue_tell_room();
     mk_route_parent_tick();
     mk_route_forward_tick();
 }

@@ -12,10 +12,12 @@
 /* A neighbour without a key gets this many seconds to resume its link. */
 #define PATIENCE 8
 
+/* What a round of tries counts as, if the channel was busy or the neighbour full. */
+#define BUSY_ROUND 3
+
 typedef struct {
     uint8_t skip, count;
-    uint8_t path[]; /* and then the payload */
-} head;
+} head; /* The path follows it, and then the payload. */
 
 /* The next hop of packets whose path is too long to carry. */
 static uint8_t signpost[NUMBER_SIZE];
@@ -29,38 +31,77 @@ MK_NET_HOOK void mk_gateway_take(uint8_t *body, uint8_t len)
     (void)len;
 }
 
-/* An entry is the next hop's number, and then the packet as that gets it. */
+/* A packet as its next hop gets it. */
+typedef struct {
+    uint8_t hop[NUMBER_SIZE];
+    head head;
+} onward;
+
+/* Gives where the rest of the packet starts, or NULL if it goes no further. */
+static const uint8_t *advance(onward *out, const uint8_t *packet, uint8_t len)
+{
+    const head *in = (const head *)packet;
+    const uint8_t *path = packet + sizeof *in;
+    if (len < sizeof *in || len - sizeof *in < NUMBER_SIZE * in->count) {
+        return NULL;
+    }
+    out->head = *in;
+    if (in->skip > 0) {
+        out->head.skip--;
+        memcpy(out->hop, signpost, NUMBER_SIZE);
+        return path;
+    }
+    if (in->count == 0) {
+        return NULL;
+    }
+    out->head.count--;
+    memcpy(out->hop, path, NUMBER_SIZE);
+    if (len - sizeof *in == NUMBER_SIZE * in->count) {
+        memcpy(signpost, path, NUMBER_SIZE);
+    }
+    return path + NUMBER_SIZE;
+}
+
 bool mk_route_down_take(uint8_t *packet, uint8_t len)
 {
-    head *in = (head *)packet;
-    if (len < sizeof *in || len - sizeof *in < NUMBER_SIZE * in->count) {
-        return true;
-    }
-    head out = *in;
-    const uint8_t *hop = signpost, *rest = in->path;
-    len -= sizeof *in;
-    if (out.skip > 0) {
-        out.skip--;
-    } else if (out.count > 0) {
-        hop = in->path;
-        if (len == NUMBER_SIZE * out.count--) {
-            memcpy(signpost, hop, NUMBER_SIZE);
-        }
-        rest += NUMBER_SIZE;
-        len -= NUMBER_SIZE;
-    } else {
-        if (len > 0) {
-            mk_gateway_take(in->path, len);
+    onward out;
+    const uint8_t *rest = advance(&out, packet, len);
+    if (rest == NULL) {
+        if (len > sizeof(head) && packet[offsetof(head, count)] == 0) {
+            mk_gateway_take(packet + sizeof(head), len - sizeof(head));
         }
         return true;
     }
-    uint8_t *place = mk_route_queue_add(true, NUMBER_SIZE + sizeof out + len);
+    len -= rest - packet;
+    uint8_t *place = mk_route_queue_add(true, sizeof out + len);
     if (place != NULL) {
-        memcpy(place, hop, NUMBER_SIZE);
-        memcpy(place + NUMBER_SIZE, &out, sizeof out);
-        memcpy(place + NUMBER_SIZE + sizeof out, rest, len);
+        memcpy(place, &out, sizeof out);
+        memcpy(place + sizeof out, rest, len);
     }
     return place != NULL;
+}
+
+/* False if the next hop is unknown. */
+static bool load(const onward *out, const uint8_t *rest, uint8_t len)
+{
+    linkaddr_t hop;
+    uint16_t number = mk_route_get(out->hop);
+    if (!mk_route_find_keyed(number, &hop) && !mk_net_recall(number, &hop)) {
+        return false;
+    }
+    const uint8_t opening[] = {MK_ROUTE_DOWN, mk_route_rank, out->head.skip, out->head.count};
+    packetbuf_copyfrom(opening, sizeof opening);
+    memcpy((uint8_t *)packetbuf_dataptr() + sizeof opening, rest, len);
+    packetbuf_set_datalen(sizeof opening + len);
+    packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &hop);
+    return true;
+}
+
+bool mk_route_down_load_packet(const uint8_t *packet, uint8_t len)
+{
+    onward out;
+    const uint8_t *rest = advance(&out, packet, len);
+    return rest != NULL && load(&out, rest, packet + len - rest);
 }
 
 static void drop_oldest(void)
@@ -73,13 +114,8 @@ bool mk_route_down_load(void)
 {
     const mk_route_entry *entry;
     while (!rests && (entry = mk_route_queue_oldest(true)) != NULL) {
-        linkaddr_t hop;
-        uint16_t number = mk_route_get(entry->bytes);
-        if (mk_route_find_keyed(number, &hop) || mk_net_recall(number, &hop)) {
-            /* The type takes the place of the number's second byte. */
-            packetbuf_copyfrom(entry->bytes + 1, entry->len - 1);
-            *(uint8_t *)packetbuf_dataptr() = MK_ROUTE_DOWN;
-            packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &hop);
+        if (load((const onward *)entry->bytes, entry->bytes + sizeof(onward),
+                 entry->len - sizeof(onward))) {
             return true;
         }
         drop_oldest();
@@ -90,7 +126,7 @@ bool mk_route_down_load(void)
 /* The MAC's own tries take seconds, so a neighbour that does not answer gets only one round. */
 void mk_route_down_note_sending(int status)
 {
-    failures += status == MAC_TX_COLLISION ? PATIENCE / 2 : 1;
+    failures += status == MAC_TX_COLLISION ? BUSY_ROUND : 1;
     if (status == MAC_TX_OK || status == MAC_TX_NOACK || failures >= PATIENCE) {
         drop_oldest();
     } else {

@@ -38,10 +38,15 @@ MK_NET_HOOK void mk_gateway_stir(void)
 {
 }
 
-void mk_route_forward_start(mk_route_callback *callback)
+MK_NET_HOOK void mk_gateway_print(uint16_t origin, uint8_t hops, const uint8_t *payload,
+                                  uint8_t len)
+{
+    deliver(origin, hops, payload, len);
+}
+
+void mk_route_forward_to(mk_route_callback *callback)
 {
     deliver = callback;
-    mk_route_queue_tell_room();
 }
 
 void mk_route_forward_rest(void)
@@ -89,12 +94,13 @@ static void sent_up(void *unused, int status, int transmissions)
     mk_route_send_next();
 }
 
-static void sent_down(void *unused, int status, int transmissions)
+static void sent_down(void *unqueued, int status, int transmissions)
 {
-    (void)unused;
     (void)transmissions;
     sending = false;
-    mk_route_down_note_sending(status);
+    if (unqueued == NULL) {
+        mk_route_down_note_sending(status);
+    }
     mk_route_send_next();
 }
 
@@ -131,10 +137,29 @@ void mk_route_send_next(void)
     }
 }
 
+/* The sink's own messages may leave no room. One packet at a time then goes straight to the MAC. */
+bool mk_route_send_down(uint8_t *packet, uint8_t len)
+{
+    if (mk_route_down_take(packet, len)) {
+        mk_route_send_next();
+        return true;
+    }
+    if (sending || mk_route_queue_oldest(true) != NULL) {
+        return false;
+    }
+    if (mk_route_down_load_packet(packet, len)) {
+        sending = true;
+        mk_net_send_at_once(sent_down, packet);
+    }
+    return true;
+}
+
 void mk_route_forward_tick(void)
 {
     seconds_to_rest = mk_route_has_news() ? 0 : seconds_to_rest - (seconds_to_rest > 0);
-    mk_route_down_tick();
+    if (mk_gateway_is_linked()) {
+        mk_route_down_tick();
+    }
     mk_route_send_next();
 }
 
@@ -145,7 +170,7 @@ bool mk_route_forward(const mk_route_label *label, const uint8_t *payload, uint8
     }
     if (mk_route_is_sink()) {
         mk_route_queue_remember(label);
-        deliver(mk_route_get(label->origin), label->hops, payload, len);
+        mk_gateway_print(mk_route_get(label->origin), label->hops, payload, len);
         return true;
     }
     uint8_t *place =

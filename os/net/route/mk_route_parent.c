@@ -69,7 +69,7 @@ uint8_t mk_route_rank = MK_ROUTE_UNREACHABLE, mk_route_hops;
 static uint16_t spare;
 
 static uint8_t trouble; /* seconds until the parent is given up; 0 while it takes packets */
-static uint8_t changes;
+static uint8_t parents_rank;
 static bool has_news;
 
 /* For a while after a route is lost, its rank: a node that is farther may still go by this one. */
@@ -107,9 +107,8 @@ bool mk_route_is_known(void)
     return mk_route_rank != MK_ROUTE_UNREACHABLE;
 }
 
-uint8_t mk_route_changes(void)
+MK_NET_HOOK void mk_gateway_note_parent(void)
 {
-    return changes;
 }
 
 static void advertise_after(uint16_t seconds)
@@ -181,7 +180,7 @@ void mk_route_start_at_sink(void)
 static void note_new_parent(void)
 {
     mk_route_quality_begin(parent());
-    changes++;
+    mk_gateway_note_parent();
 }
 
 /* The parent becomes the spare. */
@@ -219,12 +218,36 @@ static bool is_better(uint8_t through, const mk_route_advert *advert)
     return is_seeking() || (advert->load + 2 * load < parents_load / 2 && random_rand() % 2);
 }
 
+static bool is_child(const mk_route_advert *advert)
+{
+    return mk_route_get(advert->parent) == node_id;
+}
+
+/* From a neighbour that is not the parent, and does not become it. */
+static void hear_other(const mk_route_advert *advert, uint16_t sender, uint8_t through)
+{
+    bool seeks = advert->rank & SEEKING;
+    uint8_t rank = advert->rank & ~SEEKING;
+    if (!mk_route_is_known()) {
+        if (through >= MK_ROUTE_UNREACHABLE && rank != MK_ROUTE_UNREACHABLE && !is_child(advert)) {
+            LOG_WARN("too far from the sink\n");
+        }
+    } else if (advert->rank == parents_rank && through == mk_route_rank &&
+               advert->hops + 1 == mk_route_hops && spare == NOBODY) {
+        spare = sender;
+    } else if (seeks ? is_child(advert) || mk_route_rank < rank : rank > mk_route_rank + 1) {
+        tell(sender); /* it may do better through this node, or has found it full */
+    } else if (sender == pupil && rank == mk_route_rank + 1) {
+        pupil = NOBODY; /* another was quicker */
+    }
+}
+
 void mk_route_heard(const mk_route_advert *advert, const linkaddr_t *from)
 {
     uint16_t sender = mk_route_number(from->u8);
-    bool seeks = advert->rank & SEEKING, is_child = mk_route_get(advert->parent) == node_id;
-    uint8_t rank = advert->rank & ~SEEKING, hops = advert->hops + 1;
-    uint8_t through = is_child ? MK_ROUTE_UNREACHABLE : rank + mk_route_cost(sender);
+    bool seeks = advert->rank & SEEKING;
+    uint8_t rank = advert->rank & ~SEEKING;
+    uint8_t through = is_child(advert) ? MK_ROUTE_UNREACHABLE : rank + mk_route_cost(sender);
 
     if (sender == spare) {
         spare = NOBODY;
@@ -234,26 +257,18 @@ void mk_route_heard(const mk_route_advert *advert, const linkaddr_t *from)
             return; /* it has rebooted, and only asks each new neighbour for a way */
         }
         trouble = trouble > 0 ? PATIENCE_IF_THERE + SEEKING_TIME : 0;
-        parents_load = advert->load;
-        set_way(through, hops);
     } else if (!seeks && is_better(through, advert)) {
         linkaddr_copy(&mk_route_parent, from);
         note_new_parent();
         trouble = 0;
         has_news = true;
-        parents_load = advert->load;
-        set_way(through, hops);
-    } else if (!mk_route_is_known()) {
-        if (through >= MK_ROUTE_UNREACHABLE && rank != MK_ROUTE_UNREACHABLE && !is_child) {
-            LOG_WARN("too far from the sink\n");
-        }
-    } else if (!seeks && through == mk_route_rank && hops == mk_route_hops && spare == NOBODY) {
-        spare = sender;
-    } else if (seeks ? is_child || mk_route_rank < rank : rank > mk_route_rank + 1) {
-        tell(sender); /* it may do better through this node, or has found it full */
-    } else if (sender == pupil && rank == mk_route_rank + 1) {
-        pupil = NOBODY; /* another was quicker */
+    } else {
+        hear_other(advert, sender, through);
+        return;
     }
+    parents_load = advert->load;
+    parents_rank = rank;
+    set_way(through, advert->hops + 1);
 }
 
 /* A node that has just booted soon has a route again, so its children are not told at once. */
@@ -301,11 +316,10 @@ void mk_route_note_tries(uint8_t tries)
     if (crowding >= CROWD || !mk_route_is_known()) {
         return;
     }
-    uint8_t before = mk_route_cost(parent());
     mk_route_quality_note(parent(), tries);
-    uint8_t cost = mk_route_cost(parent());
-    if (cost <= before || !go_to_spare()) {
-        set_way(mk_route_rank - before + cost, mk_route_hops);
+    uint8_t rank = parents_rank + mk_route_cost(parent());
+    if (rank <= mk_route_rank || !go_to_spare()) {
+        set_way(rank, mk_route_hops);
     }
 }
 

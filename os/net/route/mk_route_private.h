@@ -146,22 +146,26 @@ void mk_route_take_turns(void);
 bool mk_route_is_trunk(void);
 /* Whether there is a new parent or a new key since the last call, and so a reason to try again. */
 bool mk_route_has_news(void);
-/* How often the node has left a parent for good. It wraps. */
-uint8_t mk_route_changes(void);
 
 /* ---- mk_route_down.c ---- */
 
-/* Delivers or queues a packet, which starts at `skip`. False if there is no room for it. */
+/* From `skip` on, after the type and the sender's rank. */
+#define MK_ROUTE_DOWN_MAX (MK_NET_MAX_PAYLOAD - 2)
+
+/* Delivers or queues such a packet. False if there is no room for it. */
 bool mk_route_down_take(uint8_t *packet, uint8_t len);
 
-/* Puts the next one that may leave into packetbuf, if there is any. */
+/* Then this can put it into packetbuf, as for its next hop. */
+bool mk_route_down_load_packet(const uint8_t *packet, uint8_t len);
+
+/* Or the next one in the queue that may leave, if there is any. */
 bool mk_route_down_load(void);
 void mk_route_down_note_sending(int status);
 void mk_route_down_tick(void);
 
 /* ---- mk_route_forward.c ---- */
 
-void mk_route_forward_start(mk_route_callback *callback);
+void mk_route_forward_to(mk_route_callback *callback);
 /* Call it about once a second. */
 void mk_route_forward_tick(void);
 /* Sends nothing up for a moment, in which routes can settle. */
@@ -173,7 +177,13 @@ bool mk_route_forward(const mk_route_label *label, const uint8_t *payload, uint8
 /* Sends whatever may leave now. */
 void mk_route_send_next(void);
 
+/* At the sink, a packet from `skip` on. False if it can neither wait nor leave now. */
+bool mk_route_send_down(uint8_t *packet, uint8_t len);
+
 /* ---- mk_route.c ---- */
+
+/* mk_route_start, for the gateway. */
+void mk_route_boot(void);
 
 /* Has mk_gateway_turn() called soon. */
 void mk_route_stir(void);

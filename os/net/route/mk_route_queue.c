@@ -9,8 +9,9 @@
 
 #define LONGEST_ENTRY (MK_ROUTE_OVERHEAD + MK_CONF_ROUTE_PAYLOAD)
 
-/* What packets from below leave free, for this node's own and for those that go down. */
-#define RESERVED (MK_CONF_ROUTE_BYTES / 4)
+/* What packets from below leave free: for this node's own or, with the gateway, for a confirmation.
+ */
+#define RESERVED (mk_gateway_is_linked() ? 24 : MK_CONF_ROUTE_BYTES / 4)
 
 /* Longer than the gateway's confirmation with a path of ten hops, and no longer than any request to
  * it. A relay that is full of requests must still pass their confirmations on. What is shorter and
@@ -34,12 +35,16 @@ static mk_route_length room(void)
     return sizeof bytes - lent - used;
 }
 
-/* An empty queue takes one whatever is lent, or a busy node would cut its children off. */
+/* An empty queue takes one whatever is lent, or a busy node would cut its children off. The sink
+ * queues none of them. */
 void mk_route_queue_tell_room(void)
 {
     mk_route_length left = room(), packets = 0;
     for (; left >= RESERVED + LONGEST_ENTRY && packets < UINT8_MAX - 1; left -= LONGEST_ENTRY) {
         packets++;
+    }
+    if (mk_gateway_is_linked() && mk_route_is_sink()) {
+        packets = UINT8_MAX;
     }
     mk_net_set_room(packets > 0 ? packets : used == 0,
                     mk_gateway_is_linked() ? SHORTEST_REQUEST : sizeof(mk_route_up));
@@ -93,7 +98,7 @@ void mk_route_queue_remove_oldest(bool goes_down)
 bool mk_route_queue_holds_own(void)
 {
     EACH_ENTRY (entry) {
-        if (!entry->goes_down && mk_route_get(entry->bytes) == node_id) {
+        if (!entry->goes_down && entry->bytes[offsetof(mk_route_label, hops)] == 0) {
             return true;
         }
     }

@@ -7,13 +7,15 @@ no pass that shares them between functions. This is that pass.
 import argparse
 from pathlib import Path
 
-from codegen.shrink import entries, listing, outline
+from codegen.shrink import entries, listing, outline, peephole
 
 
 def shrink(source: str, order: list[str], urgent: list[str]) -> str:
     lines = listing.read(source, urgent)
     entries.shorten(lines)
+    peephole.drop_swaps(lines)
     outline.share_runs(lines, order)
+    peephole.jump_at_ends(lines)
     return listing.write(lines)
 
 

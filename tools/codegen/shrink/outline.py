@@ -20,8 +20,8 @@ from dataclasses import dataclass
 
 from codegen.shrink.listing import CALLS, SKIPS, Line, function
 
-REACH = 3600  # of a short call's 4,096 bytes: other files' code lies in between
-LEAST_GAIN = 3  # bytes
+REACH = 4400  # a short call's 4,096 bytes, by addresses that count every call as long
+LEAST_GAIN = 2  # bytes
 
 _ENDS = {"jmp", "ijmp", "ret"}
 # These use neither the stack nor the program counter.
