@@ -168,9 +168,7 @@ static void tick(void)
 
 void mk_gateway_turn(bool is_tick)
 {
-    if (mk_route_is_sink()) {
-        mk_gateway_room_keep_line();
-    }
+    mk_gateway_sink_turn();
     if (!can_run()) {
         if (mk_net_joined && is_tick && clock_seconds() % 64 == 0) {
             LOG_ERR("no gateway: this node has no certificate\n");

@@ -44,4 +44,6 @@ uint8_t *mk_gateway_report_write(uint8_t *out, const uint8_t *limit);
 /* This node's parent, or 0 at the sink. */
 uint16_t mk_gateway_parent(void);
 
+void mk_gateway_sink_turn(void);
+
 #endif

@@ -4,6 +4,14 @@
 #define LOG_MODULE "motekey"
 #define LOG_LEVEL  LOG_LEVEL_INFO
 
+/* Not at boot, since a node may get its identity later. */
+void mk_gateway_sink_turn(void)
+{
+    if (mk_route_is_sink()) {
+        mk_gateway_room_keep_line();
+    }
+}
+
 void mk_gateway_print(uint16_t origin, uint8_t hops, const uint8_t *payload, uint8_t len)
 {
     LOG_INFO("up node=%u hops=%u bytes=", (unsigned)origin, (unsigned)hops);

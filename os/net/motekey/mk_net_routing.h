@@ -25,7 +25,8 @@ bool mk_net_recall(uint16_t number, linkaddr_t *address);
 /*
  * A hook is a call up to such a part. The file that makes the call also defines the hook, as
  * MK_NET_HOOK, to do nothing. The part's own definition replaces that if the application links it.
- * Otherwise the call is optimised away.
+ * Otherwise the call is optimised away. A hook alone does not draw its file out of an archive, so
+ * each such file also has a function that is called in the ordinary way.
  */
 #if MK_CONF_ROUTING
 
