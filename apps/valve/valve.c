@@ -1,6 +1,6 @@
 /*
  * Every node reports its light sensor and its valve to the gateway, which can open and close that
- * valve. The green LED stands in for it.
+ * valve. It is one that latches, so a short pulse moves it. Two LEDs stand in for its coils.
  */
 #include <avr/pgmspace.h>
 #include <stdio.h>
@@ -30,11 +30,11 @@ static void obey(const void *command, uint8_t len)
 {
     if (len == 4 && memcmp_P(command, PSTR("open"), len) == 0) {
         is_open = true;
-        leds_on(LEDS_GREEN);
+        leds_set(LEDS_GREEN);
         LOG_INFO("valve open\n");
     } else if (len == 5 && memcmp_P(command, PSTR("close"), len) == 0) {
         is_open = false;
-        leds_off(LEDS_GREEN);
+        leds_set(LEDS_RED);
         LOG_INFO("valve closed\n");
     } else {
         LOG_WARN("unknown command\n");
@@ -72,6 +72,7 @@ PROCESS_THREAD(valve_process, ev, data)
         PROCESS_WAIT_EVENT_UNTIL(etimer_expired(&timer));
         report();
         SENSORS_DEACTIVATE(light_sensor);
+        leds_off(LEDS_ALL);
         etimer_reset_with_new_interval(&timer,
                                        VALVE_CONF_PERIOD * CLOCK_SECOND - LIGHT_SENSOR_WARM_UP);
     }

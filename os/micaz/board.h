@@ -15,12 +15,10 @@ void pins_init(void);
 void survey_ram(void);
 
 /* Starts the clock's crystal, and sleeps for a second. False if it does not run by then. Call it
- * before clock_init, with interrupts on, and before any other is enabled. */
+ * before clock_start, with interrupts on, and before any other is enabled. */
 bool crystal_await(void);
 
-/* The one that does start the clock. */
-#undef clock_init
-void clock_init(void);
+void clock_start(void);
 
 /* One conversion of any of ADMUX's channels. */
 uint16_t adc_convert(uint8_t channel);

@@ -163,7 +163,7 @@ static bool take_check(void)
     if (credit < MAX_CREDIT) {
         credit += earned;
     }
-    if (RADIO_DUTY_HALF_CHECKS && half_checks > 0 && credit >= HUNT + CATCH) {
+    if (RADIO_DUTY_HALF_CHECKS && radio_duty_checks_half_way()) {
         half_checks--;
         credit -= HUNT + CATCH; /* the most that it can come to */
         checks_again = true;

@@ -85,7 +85,7 @@ void clock_catch_up(void)
     }
 }
 
-void clock_init(void)
+void clock_start(void)
 {
     TCNT0 = 0;
     TCCR0 = _BV(WGM01) | _BV(CS01) | _BV(CS00); /* the crystal divided by 32 */

@@ -49,7 +49,7 @@ static void boot(void)
     while (!crystal_await()) {
         LOG_ERR("the 32 kHz crystal does not run\n");
     }
-    clock_init();
+    clock_start();
     if (ENERGEST_CONF_ON) {
         timer1_start();
     }

@@ -139,6 +139,11 @@ void mk_link_note_busy_channel(mk_link *link, uint8_t times, uint32_t now)
     mk_pace_note_busy_channel(link, times);
 }
 
+void mk_link_note_acknowledgement(mk_link *link)
+{
+    mk_beacons_note_company(link);
+}
+
 /* A made-up name draws such an offer. Replies, which come at any time, must not put beacons off. */
 void mk_link_note_vain_search(mk_link *link, const uint8_t *frame, uint32_t now)
 {

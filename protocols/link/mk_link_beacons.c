@@ -64,9 +64,12 @@ void mk_beacons_init(mk_link *link, bool resumes)
     schedule(link, link->beacons.sent);
 }
 
+/* Where a beacon is dear, one unanswered frame is put down to a lossy link, until a tick. */
 void mk_beacons_seek(mk_link *link)
 {
-    if (!has_many_links(link) && !mk_pace_doublings(link) && may_hurry(link))
+    bool may_wait = MK_SETTINGS(link)->radios_sleep && !link->beacons.astray;
+
+    if (!may_wait && !has_many_links(link) && !mk_pace_doublings(link) && may_hurry(link))
         bring_forward(link, HURRIED);
     if (MK_SETTINGS(link)->radios_sleep)
         link->beacons.astray = 1;
@@ -97,7 +100,7 @@ void mk_beacons_tick(mk_link *link)
     mk_link_drag(link, &link->beacons.due); /* the pace may hold it up for hours */
     /* It may have gained or lost links since the next beacon was set. */
     if (!may_be_rare(link))
-        bring_forward(link, DOUBLINGS + 1);
+        mk_beacons_note_stranger(link);
     if (!ticks)
         return;
     link->beacons.astray = ticks < MOST_ASTRAY ? ticks + 1 : 0;

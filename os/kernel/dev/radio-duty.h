@@ -79,7 +79,7 @@ void radio_duty_send(void);
 /* Starts the checks, at a random phase, or stops them. Trains leave either way. */
 void radio_duty_listen(bool on);
 
-/* Whether a neighbour has lately asked all to check quickly. */
+/* Whether a neighbour has lately asked all to check quickly, or many broadcasts have come. */
 bool radio_duty_was_roused(void);
 
 /* Whether this node will still check half-way in the next period, and so its peer too. */

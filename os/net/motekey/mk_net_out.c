@@ -18,6 +18,7 @@
 static uint8_t sequence;
 static struct {
     bool own_frame_is_out : 1, packet_is_out : 1; /* CSMA holds one of each, and a follower */
+    bool is_unicast : 1; /* that packet */
     bool switched_off : 1;
     bool is_stirred : 1;
 } flags;
@@ -213,6 +214,7 @@ bool mk_net_seal(void)
     sequence++;
     packetbuf_set_datalen(len - packetbuf_hdrlen());
     flags.packet_is_out = true;
+    flags.is_unicast = address != NULL;
     return true;
 }
 
@@ -220,6 +222,9 @@ bool mk_net_take_back(int status, size_t *payload_len)
 {
     flags.packet_is_out = false;
     process_poll(server);
+    if (status == MAC_TX_OK && flags.is_unicast) {
+        mk_link_note_acknowledgement(&mk_net.link);
+    }
     return status == MAC_TX_NOACK &&
            mk_link_unseal(&mk_net.link, packetbuf_hdrptr(), packetbuf_totlen(), payload_len,
                           mk_net_now()) == MK_OK;

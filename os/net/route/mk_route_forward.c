@@ -60,7 +60,7 @@ static void note_success(uint8_t transmissions)
     if (transmissions == 1 && failures == 0) {
         excuses -= excuses > 0;
     } else if (failures <= excuses + 1) {
-        excuses = MIN(excuses + 2, MOST_EXCUSES);
+        excuses = MIN(excuses + 3, MOST_EXCUSES);
     }
     failures = 0;
     next_rest = FIRST_REST;
@@ -119,7 +119,7 @@ static bool load_up(void)
     packetbuf_set_datalen(offsetof(mk_route_up, label) + entry->len);
     packetbuf_set_addr(PACKETBUF_ADDR_RECEIVER, &mk_route_parent);
     packetbuf_set_attr(PACKETBUF_ATTR_MAX_MAC_TRANSMISSIONS,
-                       MIN(FEWEST_TRIES + excuses / 2, CSMA_CONF_MAX_FRAME_RETRIES + 1));
+                       MIN(FEWEST_TRIES + excuses, CSMA_CONF_MAX_FRAME_RETRIES + 1));
     return true;
 }
 

@@ -327,7 +327,7 @@ void mk_route_note_tries(uint8_t tries)
  * while a link is in doubt, which is then measured alone. */
 void mk_route_take_turns(void)
 {
-    if (crowding == 0 && load > 1 && mk_route_quality_is_good()) {
+    if (crowding <= 2 * CROWD && load > 1 && mk_route_quality_is_good()) {
         swap_parents();
     }
 }

@@ -116,7 +116,7 @@ uint8_t mk_route_cost(uint16_t neighbour);
 void mk_route_quality_begin(uint16_t parent);
 void mk_route_quality_note(uint16_t parent, uint8_t tries);
 
-/* Whether the latest packets have needed no more than two tries each. */
+/* Whether the latest packets have needed fewer than three tries each. */
 bool mk_route_quality_is_good(void);
 
 /* Gives some of the poor links another chance. */

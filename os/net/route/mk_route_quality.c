@@ -55,7 +55,7 @@ void mk_route_quality_note(uint16_t parent, uint8_t tries)
 
 bool mk_route_quality_is_good(void)
 {
-    return strain <= EASY;
+    return strain <= (EASY + HARD) / 2;
 }
 
 void mk_route_quality_fade(uint16_t parent)

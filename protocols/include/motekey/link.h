@@ -268,6 +268,9 @@ void mk_link_request(mk_link *link, const uint8_t address[MK_LINK_ADDRESS_SIZE])
 mk_status mk_link_unseal(mk_link *link, uint8_t *frame, size_t frame_len, size_t *payload_len,
                          uint32_t now);
 
+/* Optional. Tells that such a frame was acknowledged, so that the link stops looking. */
+void mk_link_note_acknowledgement(mk_link *link);
+
 /*
  * Whether the MAC should acknowledge a frame for this node: not if the link has no key for it, so
  * that its sender knows. Give the frame to mk_link_receive either way. This call alone may
