@@ -18,6 +18,8 @@ from codegen.avr.stack import RETURN_ADDRESS, Call, Program
 _TAKERS = {
     "nullnet_set_input_callback": "input",
     "send": "sent",
+    "mk_route_start": "routed",
+    "mk_gateway_set_input_callback": "command",
     "mk_net_set_export_callback": "export",
     "mk_net_set_event_callback": "deferred",
     "ctimer_set_with_process": "deferred",
@@ -27,10 +29,12 @@ _TAKERS = {
 # The most that is on the stack as the main loop enters each kind. tests/firmware/test_stack.py
 # holds these to the emulator.
 ENTERED_AT = {"process": 30, "deferred": 40, "other": 56, "input": 60, "export": 64, "sent": 104}
+ENTERED_AT |= {"routed": 96, "command": 144}
 # Where pointers lead beneath these functions of the system's: to kinds, and to more of its own.
 _BENEATH = {
     "send": ("sent",),
     "output": ("sent",),
+    "mk_route_send": ("routed", "sent_up"),
     "mk_net_export": ("derive",),
     **dict.fromkeys(
         ("process_start", "process_post_synch", "process_exit"),

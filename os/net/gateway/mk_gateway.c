@@ -140,7 +140,7 @@ static uint8_t write_request(uint8_t *body)
 }
 
 /* One at a time, so that tries do not pile up behind a parent that is away. */
-MK_NET_APART static void send_next(void)
+MK_NET_APART static void queue_next(void)
 {
     packet out;
     if (!mk_route_is_known() || mk_route_queue_holds_own()) {
@@ -151,7 +151,7 @@ MK_NET_APART static void send_next(void)
         len = write_request(out.body);
     }
     mk_route_put(out.parent, mk_gateway_parent());
-    if (len > 0 && mk_route_send(&out, sizeof out.parent + len)) {
+    if (len > 0 && mk_route_queue_own(&out, sizeof out.parent + len)) {
         mk_uplink_note_sent(&uplink, &mk_net.link, out.body, mk_route_hops);
     }
 }
@@ -181,5 +181,6 @@ void mk_gateway_turn(bool is_tick)
     if (mk_uplink_has_work(&uplink)) {
         mk_net_stir();
     }
-    send_next();
+    queue_next();
+    mk_route_send_next();
 }

@@ -76,8 +76,8 @@ bool mk_route_claim(void)
                packet[1] < mk_route_rank) {
         /* Ranks rise on the way down, so no path or signpost can lead round a loop. */
         mk_route_down_take(packet + 2, len - 2);
-        mk_route_send_next();
     }
+    mk_route_send_next();
     return true;
 }
 

@@ -181,12 +181,11 @@ bool mk_route_forward(const mk_route_label *label, const uint8_t *payload, uint8
     memcpy(place, label, sizeof *label);
     memcpy(place + sizeof *label, payload, len);
     mk_route_queue_remember(label);
-    mk_route_send_next();
     return true;
 }
 
 /* By the time of its first route, a node's random numbers differ from those of its last boot. */
-bool mk_route_send(const void *payload, uint8_t len)
+bool mk_route_queue_own(const void *payload, uint8_t len)
 {
     if (len > MK_CONF_ROUTE_PAYLOAD || (sequence == 0 && !mk_route_is_known())) {
         return false;
@@ -196,4 +195,11 @@ bool mk_route_send(const void *payload, uint8_t len)
     mk_route_put(label.origin, node_id);
     mk_route_put(label.sequence, sequence);
     return mk_route_forward(&label, payload, len);
+}
+
+bool mk_route_send(const void *payload, uint8_t len)
+{
+    bool is_queued = mk_route_queue_own(payload, len);
+    mk_route_send_next();
+    return is_queued;
 }

@@ -174,7 +174,9 @@ void mk_route_forward_rest(void);
 /* Delivers it at the sink, and queues it elsewhere, unless it has been here lately. */
 bool mk_route_forward(const mk_route_label *label, const uint8_t *payload, uint8_t len);
 
-/* Sends whatever may leave now. */
+/* mk_route_send in two halves, so that the caller's buffer need not lie under the sealing. The second
+ * sends whatever may leave now. */
+bool mk_route_queue_own(const void *payload, uint8_t len);
 void mk_route_send_next(void);
 
 /* At the sink, a packet from `skip` on. False if it can neither wait nor leave now. */
