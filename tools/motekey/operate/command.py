@@ -9,6 +9,9 @@ from motekey.common.terminal import attended
 from motekey.gateway import folder as gateways
 from motekey.gateway import ports
 from motekey.operate import listener, output
+from motekey.operate.mqtt import bridge
+from motekey.operate.mqtt import options as mqtt
+from motekey.operate.mqtt.broker import Broker
 from motekey.operate.port import check as check_port
 from motekey.operate.service import Service
 
@@ -17,7 +20,8 @@ from motekey.operate.service import Service
 @click.option("--port", required=True, metavar="PORT", help=ports.HELP)
 @ports.baud_option
 @gateways.option
-def gateway(port: str, baud: int, folder: Path) -> None:
+@mqtt.broker
+def gateway(port: str, baud: int, folder: Path, broker: Broker | None) -> None:
     """Store the nodes' messages, print them as JSON lines, and carry commands to the nodes.
 
     It runs until it is stopped, and waits for a port that is not there.
@@ -29,4 +33,6 @@ def gateway(port: str, baud: int, folder: Path) -> None:
             service.note("these keys come from a simulation's seed, and are no secret")
         stack.enter_context(output.printing(service))
         stack.enter_context(listener.listening(service, ports.canonical(port)))
+        if broker:
+            stack.enter_context(bridge.running(service, broker))
         service.run(port, baud)

@@ -1,0 +1,1 @@
+"""The bridge to an MQTT broker. docs/reference/mqtt.md has its topics and its promises."""
