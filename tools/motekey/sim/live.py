@@ -40,7 +40,7 @@ def _check_same(kept: Path, wanted: Authority) -> None:
         )
 
 
-def _provisioned(plan: Plan, home: Path) -> Plan:
+def provisioned(plan: Plan, home: Path) -> Plan:
     """With the EEPROMs that the folder's authority would flash today.
 
     So each has a seed that no earlier run had, and the gateway has never seen its boot ids.
@@ -119,7 +119,7 @@ def simulate(plan: Plan, out: Path) -> Results:
     staging.check(out, outputs.FILES)
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with files.locked(home, f"another live simulation is running in {out}"):
-        plan = _provisioned(plan, home)
+        plan = provisioned(plan, home)
         with (
             live_port.opened(home / _PORT, partial(say, stderr=True)) as port,
             goal.ended_by_signals(),
