@@ -29,7 +29,8 @@ EVENTS = (
     *("--send", "3@0:early", "--send", "3@70:open"),
     *("--reboot", "gateway@80", "--send", "2@80:open"),
     *("--send", "2@90:close", "--reboot", "gateway@90.1"),  # killed with a command on its way
-    *("--send", "3@100:close", "--stop", "gateway@100.9", "--start", "gateway@130"),
+    *("--send", "3@93:unknown", "--send", "3@100:close"),
+    *("--stop", "gateway@100.1", "--start", "gateway@130"),
     *("--revoke", "3@200", "--send", "3@220:open", "--send", "2@229.99:<b>", "--duration", 230),
 )
 
@@ -68,7 +69,7 @@ def test_what_the_nodes_queued_is_stored_once_through_restarts(ran):
 def test_commands_end_as_the_nodes_saw_them(ran):
     commands = summary(ran[0])["gateway"]["commands"]
     assert [row["result"] for row in commands] == [
-        *("not-sent", "arrived", "arrived", "not-confirmed", "not-confirmed"),
+        *("not-sent", "arrived", "arrived", "not-confirmed", "arrived", "not-confirmed"),
         *("not-sent", "unfinished"),
     ]
     done = printed(ran[0], r"valve (\w+)")

@@ -27,6 +27,7 @@ _TURN_S = 0.05
 _PAUSE_S = 10
 
 Answer = Callable[[str | None], None]  # is told why the broker refused a publication, or None
+_properties: Callable[[int], Any] = Properties  # whose members paho makes as it runs
 
 
 class Lost(Exception):
@@ -71,7 +72,7 @@ class Connection:
 
     def open(self) -> None:
         """Returns once the broker has answered the subscription."""
-        wishes: Any = Properties(PacketTypes.CONNECT)
+        wishes = _properties(PacketTypes.CONNECT)
         wishes.SessionExpiryInterval = 0  # so the broker stores no command while we are away
         wishes.MaximumPacketSize, wishes.ReceiveMaximum = _LARGEST_PACKET, _MOST_INCOMING
         where = self._broker.host, self._broker.port
@@ -95,7 +96,7 @@ class Connection:
         return not self._unanswered
 
     def publish(self, topic: str, payload: bytes, answer: Answer, command_id: bytes = b"") -> None:
-        about: Any = Properties(PacketTypes.PUBLISH)
+        about = _properties(PacketTypes.PUBLISH)
         if command_id:
             about.CorrelationData = command_id
         self._unanswered[self._client.publish(topic, payload, 1, properties=about).mid] = answer
@@ -143,7 +144,7 @@ class Connection:
         client.subscribe(f"{self._broker.prefix}/+/command", options=options)
 
     def _on_disconnect(
-        self, _client: Client, _data: None, flags: Any, reason: ReasonCode, _properties: Any
+        self, _client: Client, _data: None, flags: Any, reason: ReasonCode, _about: Any
     ) -> None:
         if flags.is_disconnect_packet_from_server:
             cause = f"has closed the connection ({reason})"
@@ -156,7 +157,7 @@ class Connection:
         self._ending = self._ending or cause
 
     def _on_subscribe(
-        self, _client: Client, _data: None, _mid: int, reasons: list[ReasonCode], _properties: Any
+        self, _client: Client, _data: None, _mid: int, reasons: list[ReasonCode], _about: Any
     ) -> None:
         self.subscription = reasons[0]
 
@@ -165,7 +166,7 @@ class Connection:
         self._receive(message, self.subscription is not None and self.subscription.value > 0)
 
     def _on_publish(
-        self, _client: Client, _data: None, mid: int, reason: ReasonCode, _properties: Any
+        self, _client: Client, _data: None, mid: int, reason: ReasonCode, _about: Any
     ) -> None:
         if answer := self._unanswered.pop(mid, None):
             answer(str(reason) if reason.is_failure else None)
