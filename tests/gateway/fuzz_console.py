@@ -8,7 +8,7 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["motekey.gateway", "motekey.revocation"]):
-    import motekey.gateway.core  # noqa: F401
+    import motekey.gateway.core
     import motekey.gateway.status
 
 from motekey.gateway.store import Store

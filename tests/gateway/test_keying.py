@@ -10,8 +10,9 @@ from motekey.authority import simulation
 from motekey.authority.core import Request
 from motekey.gateway import edhoc, handshakes, status
 from motekey.gateway.credentials import Credentials, Roster
+from support import edhoc_party
 from support.gateway_field import Rig, chain, star
-from support.gateway_node import KNOCK, piece
+from support.gateway_node import KNOCK, modelled, piece
 
 EVERY = [(n, m) for suite in suites.SUITES.values() for n in suite.ids for m in suite.methods]
 
@@ -74,12 +75,26 @@ def test_forged_pieces_under_a_nodes_own_id_do_not_spoil_its_handshake():
             for whole in b"\x58\x1e" + junk, b"\x01\x60", junk:
                 rig.field.inject(2, piece(node.id, 3, 0, len(whole), whole))
             rig.field.inject(2, piece(node.id, 3, 0, len(node.message), junk))
+            rig.field.inject(2, body[:8] + chance.randbytes(len(body[8:])))
             rig.field.inject(2, piece(node.id, 1, 0, 30, junk))
             rig.field.inject(2, piece(node.id ^ 1, 1, 0, 30, junk))
 
     rig.field.loses = forge
     rig.settle(60)
     assert len(seen) > 5 and node.error is None and node.invitations == 1
+
+
+def test_a_last_piece_that_is_damaged_on_the_line_is_mended_by_its_repeat():
+    rig, damaged = Rig(chain(1), [2]), []
+
+    def damage(way, _node, body):
+        if way == "up" and body[3:6] == b"\3\0\xcf" and not damaged:
+            damaged.append(rig.field.inject(2, body[:-1] + bytes([body[-1] ^ 1])))
+            return True
+
+    rig.field.loses = damage
+    rig.settle(30)
+    assert damaged and rig.said("damaged or forged") and rig.nodes[2].invitations == 1
 
 
 def test_a_handshake_that_is_replayed_or_left_unfinished_leaves_the_secret_alone():
@@ -174,6 +189,23 @@ def test_a_nodes_certificate_does_not_pass_for_the_gateways(method):
         node = edhoc.Party(endpoint(2), None)
         node.receive(edhoc.Party(responder, node.output).output)
         assert node.status == expected
+
+
+@pytest.mark.parametrize("role", ["initiator", "responder"])
+@pytest.mark.parametrize("method", [0, 3])
+def test_the_gateways_certificate_keys_no_link(role, method):
+    authority = simulation.authority([2, 3], 1, method)
+    authority.provision_gateway()
+    ours = modelled(authority.identity(2), 2, method)
+
+    def meet(theirs):
+        options = {"capacity": 400, "authority": authority.network.public_key}
+        party = edhoc_party.Party("host", method, ours, [], connection_id=b"", **options)
+        peer = edhoc_party.model(method, modelled(theirs, 2, method), ours, connection_id=b"")
+        edhoc_party.handshake(*edhoc_party.in_role(role, party, peer))
+
+    meet(authority.identity(3))
+    assert edhoc_party.failure(meet, authority.gateway()).status == edhoc_party.Status.UNSUPPORTED
 
 
 def test_a_revoked_node_is_shut_out_and_keys_anew_once_it_is_reissued():

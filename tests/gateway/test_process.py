@@ -1,5 +1,6 @@
 """The commands, against a running gateway whose nodes are played behind a pty or a socket."""
 
+import hmac
 import json
 import os
 import resource
@@ -126,6 +127,59 @@ def test_it_uses_a_socket_and_stops_when_it_is_revoked(field):
                     channel.sendall(field.take())
             assert running.end() == 1 and running.said("certificate is revoked")
     assert "certificate is revoked" in refused("gateway", "--port", "absent")
+
+
+class Revocations:
+    """Gives a field's sink the rest of the serial protocol, as docs/reference/formats.md has it."""
+
+    def __init__(self, field):
+        self.field, self.other, field._answer = field, field._answer, self
+        self.own, self.bundle, self.admission_key = field.nodes[1].own, b"", None
+
+    def mac(self, data):
+        return hmac.digest(self.own.private_key, data, "sha256")[:16]
+
+    def __call__(self, offset, data):
+        field = self.field
+        if offset == 0xFFFF:
+            proof = self.mac(b"\2" + data + field.signed[:40])
+            field.say(f"sink address={self.own.address.hex()} proof={proof.hex()}")
+        elif offset == 0xFFFE:
+            field.say(f"neighbour rank={data[0]} asked=0")
+        elif offset < 0x8000:
+            self.bundle = whole = self.bundle[:offset] + data
+            if len(whole) == 120 + 2 * whole[1]:
+                field.signed, mask = whole[:104] + whole[120:], self.mac(b"\1" + whole[:40])
+                self.admission_key = bytes(map(int.__xor__, whole[104:120], mask))
+                field.nodes[1].list = int.from_bytes(whole[2:4])
+                field.nodes[1].report()
+            number = int.from_bytes(field.signed[2:4])
+            field.say(f"delivery status=0 next={len(whole)} number={number} mark=00000000")
+        else:
+            self.other(offset, data)
+
+
+def test_deliver_goes_through_the_running_gateway_and_names_who_lacks_the_list(field):
+    sink = Revocations(field)
+    done("provision", 4)
+    done("revoke", 3)
+    assert "give --port" in refused("deliver")
+    with served(field, PORT), gateway("--port", PORT) as running:
+        wait_for(lambda: all(each.keys and not each.queue for each in field.nodes.values()))
+        assert "--folder" in refused("deliver", "--port", PORT, "--folder", "elsewhere")
+        done("deliver", "--port", PORT.resolve(), "--wait", 0)
+        wait_for(lambda: not field.nodes[1].queue and running.said("list 1 is in force"))
+        assert done("deliver", "--wait", 0).splitlines()[1:] == [
+            "1 of 3 nodes have reported that they have it.",
+            "Still lacking it: 2. `motekey status` follows them.",
+            "Not keyed with the gateway, and so unknown: 4.",
+        ]
+        assert "0 behind" in done("status") and "is revoked" in refused("send", "Barn", "x")
+        field.nodes[3].send(b"refused")
+        running.wait_for("node 3: it is revoked")
+        confirmed(field.nodes[2], b"taken")
+    assert sink.admission_key == open_authority(Path("ca")).admission_key()[1]
+    assert sink.admission_key not in sink.bundle and stored(field) == [(2, "", b"taken")]
 
 
 @pytest.mark.long

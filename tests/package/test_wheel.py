@@ -139,6 +139,17 @@ def test_it_builds_in_the_users_cache_and_keys_a_pair(user):
     assert files(user.packages) == before
 
 
+def test_the_gateway_builds_its_handshakes_from_the_wheel(user):
+    user.motekey("ca", "init")
+    user.motekey("provision", "--gateway")
+    command = user.command, "gateway", "--port", "absent"
+    options = {"cwd": user.home, "env": user.environment, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **options) as gateway:
+        said = gateway.stderr.readline()
+        gateway.terminate()
+    assert "absent: No such file" in said and gateway.returncode == 0
+
+
 def test_a_cache_that_make_cannot_use_is_refused_with_the_remedy(user):
     said = user.refusal("demo", "--out", "refused", HOME=str(user.home / "my home"))
     assert "set MOTEKEY_BUILD" in said

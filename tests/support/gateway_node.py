@@ -190,6 +190,7 @@ class Node:
 
     def _offer(self, offset):
         data = self.message[offset:][:PIECE_ROOM]
+        self.sent = offset + len(data)
         self._say(piece(self.id, self.step, offset, len(self.message), data))
 
     def _say(self, body):
@@ -200,8 +201,10 @@ class Node:
         if handshake != self.id:
             return
         if number == self.step and not data:
-            self._offer(offset)
+            if offset == self.sent < len(self.message):
+                self._offer(offset)
         elif number == self.step + 1 and offset == len(self.gathered):
+            assert len(data) >= 16 or offset + len(data) == length
             self.gathered += data
             if len(self.gathered) < length:
                 self._say(piece(self.id, number, len(self.gathered)))

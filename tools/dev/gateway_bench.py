@@ -128,7 +128,8 @@ def measure(path: Path, count: int, seconds: float) -> list[Row]:
     credentials = Credentials.of(authority)
     folder.create(path, credentials, Roster.of(authority.ledger))
     nodes = {number: Node(number, authority, credentials) for number in range(1, count + 1)}
-    rows, confirmed = [], 0
+    rows: list[Row] = []
+    confirmed = 0
     for disk, slower_ms in ("As it is", 0), ("20 ms more for each fsync", 20):
         near, far = os.openpty()
         tty.setraw(far)

@@ -53,6 +53,10 @@ class Piece:
     length: int = 0
     data: bytes = b""
 
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.data)
+
     def encode(self) -> bytes:
         fields = self.handshake, self.message, self.offset, self.length
         return _PIECE_HEAD.pack(_PIECE, *fields) + self.data

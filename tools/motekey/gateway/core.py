@@ -26,7 +26,7 @@ REVOKED = (
 )
 
 _CERTIFICATE = "certificate"  # among the database's settings
-_GATHER_S = 0.2  # the longest that a change waits for others, while there is something to send
+_GATHER_S, _AT_ONCE_S = 0.2, 1e-4
 _HOLD_S, _MOST_HELD = 3, 512  # packets wait for the sink's list, which may revoke their senders
 _IDLE_S = 60
 
@@ -203,18 +203,21 @@ class Gateway:
     def poll(self) -> bytes:
         self._release()
         self._tend_commands()
-        if self._parts.store.has_changes:
-            # A commit holds up the port, so it waits while there is something to send.
-            self._commit_at = min(self._commit_at, self._now() + _GATHER_S)
-            if not self._parts.outbox or self._now() >= self._commit_at:
-                self._commit()
-                self._tend_commands()
-        if not self._parts.store.has_changes:
-            self._commit_at = float("inf")
-        elif self._commit_at == float("inf"):
-            self._commit_at = self._now() + _GATHER_S
+        store = self._parts.store
+        if store.has_changes and (not self._parts.outbox or self._now() >= self._commit_at):
+            self._commit()
+            self._tend_commands()
         self._invitations.poll()
-        return self._console.poll()
+        line, now = self._console.poll(), self._now()
+        # A commit holds up the port. So while there is something to send, changes gather, and go
+        # to the disk just after a line has left, whose answer is awaited anyway.
+        if not store.has_changes:
+            self._commit_at = float("inf")
+        elif line and self._commit_at < now + _GATHER_S:
+            self._commit_at = now + _AT_ONCE_S
+        else:
+            self._commit_at = min(self._commit_at, now + 2 * _GATHER_S)
+        return line
 
     @property
     def deadline(self) -> float:

@@ -48,13 +48,14 @@ class Endpoint:
     """What all of one holder's handshakes share."""
 
     def __init__(self, own: Credentials, entropy: Callable[[int], bytes]) -> None:
+        self.failure: BaseException | None = None
+
         def draw(out: int, size: int) -> None:
             try:
                 ctypes.memmove(out, entropy(size), size)
             except BaseException as error:  # ctypes would go on without the bytes
                 self.failure = error
 
-        self.failure: BaseException | None = None
         self.library = _library()
         held = own.private_key, own.certificate, own.network.public_key
         settings = own.suite, own.network.method

@@ -6,6 +6,7 @@ import cbor2
 
 from motekey.formats.identity import node_id_of
 from motekey.gateway import bodies, edhoc, routes
+from motekey.gateway.assembly import Assembly
 from motekey.gateway.bodies import Origin, Piece
 from motekey.gateway.invitations import Invitations
 from motekey.gateway.outbox import Lane, Parcel, useful_s
@@ -23,8 +24,7 @@ _REFUSAL = cbor2.dumps(1) + cbor2.dumps("Not authentic")
 class _Session:
     heard: float
     party: edhoc.Party | None = None
-    gathered: bytes = b""  # of the message that is due
-    length: int = 0
+    pieces: Assembly = field(default_factory=Assembly)
     answers: dict[int, bytes] = field(default_factory=dict)  # by their number, 2 and 4
     peer: edhoc.Peer | None = None  # while its secret has yet to reach the disk
 
@@ -56,12 +56,11 @@ class Handshakes:
         if number not in session.answers:
             if not piece.data or (number == 4 and not session.party):
                 return
-            if whole := self._gather(session, piece):
-                (self._take_1 if number == 2 else self._take_3)(origin, session, whole)
-        if number not in session.answers:
-            self._send(origin, Piece(piece.handshake, piece.message, len(session.gathered)))
-            return
-        answer, offset = session.answers[number], 0 if piece.data else piece.offset
+            if (count := session.pieces.add(piece)) < piece.length:
+                self._send(origin, Piece(piece.handshake, piece.message, count))
+                return
+            (self._take_1 if number == 2 else self._take_3)(origin, session, piece)
+        answer, offset = session.answers.get(number, b""), 0 if piece.data else piece.offset
         if offset >= len(answer):
             return
         hops = len(self._parts.routes.path(origin.node, origin.parent) or ())
@@ -75,25 +74,10 @@ class Handshakes:
     def _send(self, origin: Origin, piece: Piece) -> None:
         expires = self._parts.world.monotonic() + useful_s(origin.hops)
         parcel = Parcel(origin.node, piece.encode(), expires, origin.parent)
-        self._parts.outbox.put(Lane.HANDSHAKES, (origin.node, piece.handshake), parcel)
+        self._parts.outbox.put(Lane.HANDSHAKES, (origin, piece), parcel)
 
-    @staticmethod
-    def _gather(session: _Session, piece: Piece) -> bytes | None:
-        if piece.length != session.length:
-            if piece.offset:
-                session.gathered = b""
-                return None
-            session.gathered, session.length = b"", piece.length
-        had = session.gathered
-        if piece.offset <= len(had) and not had.startswith(piece.data, piece.offset):
-            session.gathered = had[: piece.offset] + piece.data
-        if len(session.gathered) < session.length:
-            return None
-        whole, session.gathered = session.gathered, b""
-        return whole
-
-    def _take_1(self, origin: Origin, session: _Session, message: bytes) -> None:
-        party = edhoc.Party(self._endpoint, message)
+    def _take_1(self, origin: Origin, session: _Session, last: Piece) -> None:
+        party = edhoc.Party(self._endpoint, next(session.pieces.messages(last)))
         session.answers[2] = party.output or _REFUSAL
         if party.status == edhoc.OK:
             session.party = party
@@ -101,12 +85,15 @@ class Handshakes:
             text = f"a handshake from node {origin.node} is damaged, or in another suite or method"
             self._parts.note(text, "message 1")
 
-    def _take_3(self, origin: Origin, session: _Session, message: bytes) -> None:
-        """After one that is damaged or forged, the node is asked for its own from the start."""
+    def _take_3(self, origin: Origin, session: _Session, last: Piece) -> None:
+        """One that is damaged or forged gets no error, which would end the node's own."""
         party, note = session.party, self._parts.note
         assert party is not None
-        party.receive(message)
-        if party.status in edhoc.NOT_THE_PEERS:
+        for message in session.pieces.messages(last):
+            party.receive(message)
+            if party.status not in edhoc.NOT_THE_PEERS:
+                break
+        else:
             fault = "an error" if party.status == edhoc.PEER_ERROR else "damaged or forged"
             note(f"a handshake's third message, from node {origin.node}, is {fault}", "message 3")
             return

@@ -12,6 +12,7 @@ from motekey.common.errors import MotekeyError
 
 BAUD = 115200
 HELP = "The sink's console: a device such as /dev/ttyUSB1, or socket://HOST:PORT for Cooja's."
+_IN_USE = "in use by another program, such as a gateway with another --folder"
 
 baud_option = click.option(
     "--baud",
@@ -28,7 +29,7 @@ def blaming(port: str) -> Iterator[None]:
         yield
     except (OSError, ValueError) as error:
         code = getattr(error, "errno", None)
-        cause = "in use by another program" if code == errno.EAGAIN else code and os.strerror(code)
+        cause = _IN_USE if code == errno.EAGAIN else code and os.strerror(code)
         raise MotekeyError(f"{port}: {cause or error}") from None
 
 
