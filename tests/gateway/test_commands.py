@@ -120,6 +120,12 @@ def test_after_a_restart_the_clock_is_asked_for_first(rig):
     assert len(set(rig.nodes[3].command_numbers)) == 2 and rig.nodes[3].commands == [b"open"]
 
 
+def test_a_sink_with_another_number_is_remembered():
+    rig = Rig({7: 0, 2: 7}).settle()
+    rig.restart()
+    assert [rig.outcome(node, b"x").result for node in (2, 7)] == ["arrived"] * 2
+
+
 @pytest.mark.parametrize("change", ["reboot", "start"])
 def test_a_command_is_not_repeated_under_new_keys(rig, change):
     holding(rig, "up")

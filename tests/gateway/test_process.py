@@ -1,5 +1,6 @@
 """The commands, against a running gateway whose nodes are played behind a pty or a socket."""
 
+import fcntl
 import hmac
 import json
 import os
@@ -112,6 +113,19 @@ def test_it_outlives_a_full_disk_a_closed_output_and_bad_callers(field):
             assert running.end(signal.SIGINT) == 0
             assert control.read(channel)["result"] == "not-confirmed"
     assert [payload for *_, payload in stored(field)] == [b"before", b"during", b"after"]
+
+
+def test_an_output_that_nobody_reads_holds_up_no_message_and_then_catches_up(field):
+    reading, writing = os.pipe()
+    size = fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 4096)
+    count = size // 100
+    with served(field) as port, gateway("--port", port, stdout=writing), open(reading) as lines:
+        os.close(writing)
+        for number in range(count):
+            field.nodes[2].send(b"%d" % number)
+        confirmed(field.nodes[2], b"last")
+        texts = [json.loads(lines.readline())["text"] for _ in range(count + 1)]
+    assert texts == [*map(str, range(count)), "last"]
 
 
 def test_it_uses_a_socket_and_stops_when_it_is_revoked(field):

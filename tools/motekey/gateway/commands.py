@@ -22,7 +22,7 @@ _TICKS_A_SECOND = 256
 _HIGHEST_FLOOR = 2**40 - 2**32
 _LAST_DEADLINE = 2**32 - 1
 _ASK = 0  # the deadline that only asks for the clock
-_FIRST_REPEAT_S, _HOP_S, _SLOWER = 1.5, 0.45, 1.25
+_FIRST_REPEAT_S, _HOP_S, _SLOWER = 2.1, 0.375, 1.25  # a node answers once in 2 s
 
 
 @dataclass

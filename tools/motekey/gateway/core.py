@@ -65,7 +65,9 @@ class Gateway:
             store.set(_CERTIFICATE, parts.credentials.certificate)
             store.commit()
         parts.standing.take(store.setting(LIST) or b"")
-        for node in store.nodes():
+        for node in sorted(store.nodes(), key=lambda node: node.heard or 0):
+            if node.parent == node.hops == 0:  # until the sink has said who it is
+                parts.routes.sink = node.node
             if (
                 node.secret
                 and node.parent is not None
