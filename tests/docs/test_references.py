@@ -24,7 +24,7 @@ FOLDERS = (
 PATH = re.compile(rf"(?<![\w/.-])(?:{'|'.join(map(re.escape, FOLDERS))})/[\w./*-]*")
 SOURCE = re.compile(r"[\w/*-]+\.(?:py|c|h|S|v|gp|mk)")
 MODULE = re.compile(r"(?<![\w/.-])(?<!org\.)(?:motekey|codegen|dev)(?:\.\w+)+")
-NOT_OURS = {"lamp/lamp.c"}
+NOT_OURS = {"lamp/lamp.c", "tap/tap.c"}
 
 # The changelog also names what has gone.
 PRESENT = [page for page in manual.PAGES if page.name != "CHANGELOG.md"]

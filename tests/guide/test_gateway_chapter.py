@@ -105,7 +105,7 @@ def test_the_live_run_the_broker_and_the_revocation(reader):
     assert simulation.stop() == 0
     valve = re.findall(r"node (\d): the valve is (\w+)", simulation.said)
     assert valve == [("3", "closed"), ("3", "open")]
-    assert "3 of 3 nodes keyed with the gateway" in simulation.said
+    assert "The network worked.\n3 of 3 nodes keyed with the gateway" in simulation.said
 
 
 @pytest.mark.long

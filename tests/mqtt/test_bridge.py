@@ -206,10 +206,10 @@ def test_a_broker_that_is_not_trusted_or_refuses_us_is_named_and_outlived(farm, 
     troubles = {
         "cannot be trusted .self": ("--mqtt", url, "--mqtt-ca-file", certify(tmp_path / "x.pem")),
         "cannot be trusted .IP address mismatch": broker.flags("127.0.0.1"),
-        "refuses the connection .Not authorized.: check the user": ("--mqtt", url, *trust),
+        "refuses the connection .Not authorized.: check .* with a space": ("--mqtt", url, *trust),
     }
     for number, (words, flags) in enumerate(troubles.items()):
-        gateway = farm.start(*flags, MOTEKEY_MQTT_PASSWORD="wrong secret")
+        gateway = farm.start(*flags, MOTEKEY_MQTT_PASSWORD="wrong secret ")
         gateway.expect(words)
         farm.nodes[2].send(b"still %d" % number)
         gateway.expect(f'"still {number}"', anywhere=True)

@@ -56,7 +56,7 @@ def test_a_password_goes_in_clear_only_to_the_loopback(monkeypatch):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("ending", ["", "\n", "\r\n", "\n\n"])
+@pytest.mark.parametrize("ending", ["", "\n", "\r\n", "\n \n"])
 def test_a_password_file_may_come_from_any_editor(tmp_path, encoding, ending):
     (tmp_path / "p").write_bytes(f"pä ss{ending}".encode(encoding))
     assert parse("mqtts://me@h", tmp_path / "p").password == "pä ss"

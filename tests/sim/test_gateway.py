@@ -124,6 +124,7 @@ def test_python_gives_the_same_run_however_it_is_paused(ran):
         ("--live --credentials kid", "--live needs certificates"),
         ("--gateway --app ping", "the sink runs ping, which does not use mk_gateway.h"),
         ("--live --send 2@5:x", "--live leaves the sink's port"),
+        ("--live --sent-pattern x", "--live measures no delivery"),
         ("--send 4@5:x", "--send 4@5: the scenario has no mote 4"),
         ("--send 2@5", "--send takes ID@SECONDS:TEXT"),
         ("--send 2@5:" + "é" * 21, "at most 40 bytes, not 42"),

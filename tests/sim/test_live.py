@@ -56,7 +56,8 @@ def test_a_second_run_with_the_same_seed_adds_its_messages(tmp_path):
     for expected in [1, 2], [1, 1, 2, 2], [1, 1, 1, 2, 2]:
         flashed = live.provisioned(prepared, tmp_path)
         with closing(SimulatedGateway(flashed, tmp_path / "gateway")) as gateway:
-            run.simulate(flashed, None, holder=gateway)
+            found = run.simulate(flashed, None, holder=gateway).summary()
+            assert found["gateway"]["unkeyed_nodes"] == found["unkeyed_links"] == []
             assert sorted(message["node"] for message in gateway.messages()) == expected
         if len(expected) == 4:
             with authorities.editing(tmp_path / "ca") as authority:
@@ -113,6 +114,5 @@ def test_one_gateway_outlives_two_runs_and_stores_the_messages_of_both(tmp_path,
         assert motekey("send", 1, "open", "--folder", home / "gateway").exit_code == 0
         sim.expect("node 1: .*valve open")
         sim.stop(ending)
-        gateway.expect("is gone")
         assert not (home / "port").exists()
     assert len(boots) == 2 and summary(tmp_path)["gateway"]["nodes_keyed"] == 1

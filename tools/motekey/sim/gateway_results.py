@@ -7,6 +7,7 @@ from typing import Any
 from motekey.sim import gateway_plan
 from motekey.sim.plan import Plan
 from motekey.sim.record import SECOND, Event, Line, Message, Outcome
+from motekey.sim.revocations import Spread
 
 UNFINISHED = "unfinished"
 
@@ -23,7 +24,8 @@ def is_keyed(text: str) -> bool:
 
 
 class Exchange:
-    def __init__(self) -> None:
+    def __init__(self, spread: Spread) -> None:
+        self._spread = spread
         self.keyed: dict[int, int] = {}  # when each node first said that it was
         self._handshakes = 0
         self._messages: Counter[int] = Counter()
@@ -41,9 +43,8 @@ class Exchange:
 
     def unkeyed(self, plan: Plan, time_ns: int) -> list[int]:
         """Of the nodes that run, use mk_gateway.h and are not revoked."""
-        revoked = {node for revocation in plan.lists for node in revocation.nodes}
         able = {image for image in {node.image for node in plan.nodes} if gateway_plan.is_in(image)}
-        waiting = plan.running(time_ns) - revoked - self.keyed.keys()
+        waiting = plan.running(time_ns) - self._spread.revoked - self.keyed.keys()
         return sorted(node.id for node in plan.nodes if node.id in waiting and node.image in able)
 
     def commands(self, plan: Plan) -> list[dict[str, Any]]:
@@ -74,6 +75,7 @@ class Exchange:
             "live": is_live,
             "nodes_keyed": len(self.keyed),
             "unkeyed_nodes": unkeyed,
+            "revoked_nodes": sorted(self._spread.revoked),
             "last_keyed_s": _seconds(max(self.keyed.values())) if self.keyed else None,
             "handshakes": self._handshakes,
             "messages": None if is_live else self._messages.total(),

@@ -63,7 +63,7 @@ def provisioned(plan: Plan, home: Path) -> Plan:
     gateway_folder.create(home / _GATEWAY, credentials, Roster.of(authority.ledger))
     cut = identity.STORE_BYTES
     nodes = [replace(n, eeprom=stores[n.id][:cut] + n.eeprom[cut:]) for n in plan.nodes]
-    return replace(plan, nodes=nodes)
+    return replace(plan, nodes=nodes, revoked_earlier=sorted(stores.keys() - valid))
 
 
 class _Attended(run.Goal):

@@ -108,6 +108,7 @@ class Plan:
     attacks: Sequence[outsiders.Attack] = ()
     gateway_steps: Sequence[gateway_plan.Step] = ()  # in order
     gateway_identity: tuple[Credentials, Roster] | None = field(default=None, repr=False)
+    revoked_earlier: Sequence[int] = ()  # by the user, in a live run's authority
 
     @property
     def has_gateway(self) -> bool:
@@ -230,6 +231,8 @@ def _check_gateway(scenario: Scenario, options: Options) -> None:
             "--live leaves the sink's port to `motekey gateway`: use that, `send` and `deliver`"
             " in place of --gateway, --send, --revoke and gateway@SECONDS"
         )
+    if options.live and (options.sent_pattern or options.received_pattern):
+        raise MotekeyError("--live measures no delivery: give the patterns to a run with --gateway")
     if options.security != baselines.MOTEKEY:
         raise MotekeyError(f"{option} needs --security motekey: a baseline has no certificates")
     if options.credentials != "certificate":

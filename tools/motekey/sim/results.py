@@ -69,9 +69,9 @@ class Results:
         self.opening_lines: list[Line] = []
         self.reboots: list[tuple[int, int]] = []  # time, node
         self.end = End(0, {}, {})
-        self.spread = Spread(plan.lists, plan.neighbours)
+        self.spread = Spread(plan.lists, plan.neighbours, plan.revoked_earlier)
         self.delivery = Delivery.of(plan)
-        self.exchange = Exchange()
+        self.exchange = Exchange(self.spread)
         self.power = Outline()
         self.refusals: Counter[tuple[int, str]] = Counter()  # by the node that refused, and cause
         self.turned_away: Counter[tuple[int, str]] = Counter()  # by the node that was, and cause
@@ -122,6 +122,8 @@ class Results:
                     self._watch.loss(event.time_ns, event.node, *loss)
                     if loss[1] == REVOKED:
                         self.spread.link_ended(event.time_ns, event.node, loss[0])
+                        if self.plan.options.live:  # where the user revokes
+                            self.spread.revoked.add(loss[0])
                 elif refusal := parse_refusal(event.text):
                     refused, cause = refusal
                     (self.refusals if refused else self.turned_away)[event.node, cause] += 1

@@ -77,10 +77,13 @@ class Courier:
 class Spread:
     """Follows what the consoles say of lists and of revoked neighbours."""
 
-    def __init__(self, revocations: Sequence[Revocation], nodes: Iterable[int]) -> None:
+    def __init__(
+        self, revocations: Sequence[Revocation], nodes: Iterable[int], earlier: Iterable[int] = ()
+    ) -> None:
         self._revocations = revocations
         self._nodes = set(nodes)
         self.revoked = {node for revocation in revocations for node in revocation.nodes}
+        self.revoked.update(earlier)
         self.changed_ns = 0
         self._numbers: dict[int, list[tuple[int, int]]] = {}  # by node: time, number
         self._ended: dict[int, dict[int, int]] = {}  # by revoked node and neighbour: time

@@ -84,6 +84,7 @@ def _delivery(found: Mapping[str, Any] | None, is_live: bool) -> Iterator[Findin
 
 def _reach(summary: Summary) -> Iterator[Finding]:
     revoked = {revocation["node"] for revocation in summary["revocations"]}
+    revoked.update((summary.get("gateway") or {}).get("revoked_nodes", ()))
     parts = [part for part in summary["parts"] if not revoked.issuperset(part)]
     sink, aside = summary["sink"], ", revoked nodes aside" if revoked else ""
     cut_off = [node for node in summary["cannot_reach_sink"] or () if node not in revoked]

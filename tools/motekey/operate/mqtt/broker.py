@@ -51,7 +51,7 @@ def _password(file: Path | None) -> str | None:
             raise MotekeyError(f"{PASSWORD_VARIABLE} is not one short line of text")
         return found or None
     try:
-        lines = reading.text(file, _LONGEST_PASSWORD).content.strip("\r\n").splitlines()
+        lines = list(filter(str.strip, reading.text(file, _LONGEST_PASSWORD).content.splitlines()))
     except MotekeyError as error:
         raise MotekeyError(f"{file}: {error.message}") from None
     if len(lines) != 1:

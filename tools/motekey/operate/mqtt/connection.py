@@ -134,6 +134,8 @@ class Connection:
         if reason.is_failure:
             is_about_us = reason in ("Not authorized", "Bad user name or password")
             advice = ": check the user and the password" if is_about_us else ""
+            if is_about_us and (password := self._broker.password) and password != password.strip():
+                advice += ", which starts or ends with a space"
             advice += ": it must speak MQTT 5" if reason == "Unsupported protocol version" else ""
             self._ending = f"refuses the connection ({reason}){advice}"
             return
