@@ -26,7 +26,9 @@ def test_a_scripted_run(tmp_path):
         run = motes.advance(300_000)
         assert next(run) == RawLine(100_000, 7, b"one")
         assert motes.meter(7).cycles == (100, 1, 2**40)
-        assert list(run) == [RawLine(100_000, 7, b""), Frame(200_000, 7, b"\x41\xff")]
+        # At a line, the run may be given a nearer end.
+        assert list(motes.advance(150_000)) == [RawLine(100_000, 7, b"")]
+        assert list(motes.advance(300_000)) == [Frame(200_000, 7, b"\x41\xff")]
         assert [motes.unfinished_line(7), motes.unfinished_line(7)] == [b"tw", b""]
 
         # Lines that no visit has yet handed over come before the pause, and not after its time.

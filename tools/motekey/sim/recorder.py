@@ -66,7 +66,10 @@ class Host(Protocol):
     """The motes of a plan on a radio medium. Time passes only in `advance`."""
 
     def advance(self, until_ns: int) -> Iterator[RawLine | Frame]:
-        """Runs to a time, standing still at each line. Raises FaultError when a node crashes."""
+        """Runs to a time, standing still at each line, where a new call may take over.
+
+        Raises FaultError when a node crashes.
+        """
 
     def meter(self, node: int) -> emulator.Meter: ...
 

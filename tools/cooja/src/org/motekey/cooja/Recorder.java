@@ -66,6 +66,7 @@ public final class Recorder extends TimeEvent implements Plugin, RecorderSession
 
     @Override
     public void pauseAt(long us) {
+        remove();
         simulation.scheduleEvent(this, us);
     }
 

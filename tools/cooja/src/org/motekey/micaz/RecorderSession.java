@@ -24,7 +24,7 @@ public final class RecorderSession {
     public interface Control {
         long nowUs();
 
-        /** Calls {@link RecorderSession#pause} at this time. */
+        /** Calls {@link RecorderSession#pause} at this time, and at no time given before. */
         void pauseAt(long us);
 
         /** Nobody is listening any more. */
@@ -51,7 +51,10 @@ public final class RecorderSession {
         node.setListener(new Node.Listener() {
             @Override
             public void line(long cycle, byte[] raw) {
-                converse(event("line", id) + HEX.formatHex(raw));
+                long beforeNs = untilNs;
+                if (converse(event("line", id) + HEX.formatHex(raw)) && untilNs != beforeNs) {
+                    schedulePause();
+                }
             }
 
             @Override
@@ -87,8 +90,12 @@ public final class RecorderSession {
 
     private void awaitRun(String news) {
         if (converse(news)) {
-            control.pauseAt((untilNs + NS_PER_US - 1) / NS_PER_US);
+            schedulePause();
         }
+    }
+
+    private void schedulePause() {
+        control.pauseAt((untilNs + NS_PER_US - 1) / NS_PER_US);
     }
 
     /** A pause is rounded up to a microsecond, but what comes before it must not seem later. */
