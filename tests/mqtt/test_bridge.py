@@ -185,6 +185,7 @@ def test_no_message_is_missed_while_either_is_away(farm):
     assert farm.dashboard.next("message")[1]["id"] == 3003  # and none from before a clean end
 
 
+@pytest.mark.long
 def test_a_message_that_the_broker_refuses_is_kept(farm):
     farm.store(100)
     farm.broker.start("pattern read #\npattern write farm/north/2/#")
