@@ -52,6 +52,12 @@ void cc2420_checks_hurry(uint16_t now)
     }
 }
 
+void cc2420_checks_rouse(uint16_t now)
+{
+    roused_seconds = RADIO_DUTY_PROMISE_SECONDS;
+    cc2420_checks_hurry(now);
+}
+
 bool radio_duty_was_roused(void)
 {
     return roused_seconds > 0;
@@ -80,8 +86,7 @@ void cc2420_checks_count_broadcast(uint16_t now, uint8_t name, bool rouses)
     bool is_new = name != last_name;
     last_name = name;
     if (rouses || (is_new && count(&din))) {
-        roused_seconds = RADIO_DUTY_PROMISE_SECONDS;
-        cc2420_checks_hurry(now);
+        cc2420_checks_rouse(now);
     }
 }
 

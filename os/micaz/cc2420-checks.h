@@ -19,6 +19,9 @@ uint8_t cc2420_checks_advance(void);
 /* Makes them quick for a while. */
 void cc2420_checks_hurry(uint16_t now);
 
+/* And takes it that the neighbours' are too. */
+void cc2420_checks_rouse(uint16_t now);
+
 /* For each broadcast, whose copies have one name. One that asks for it rouses the node, and so do
  * many: its neighbours then hear as many, and long trains would fill the air. */
 void cc2420_checks_count_broadcast(uint16_t now, uint8_t name, bool rouses);

@@ -53,10 +53,12 @@ enum {
 
 /* In ticks. */
 enum {
-    HUNT = 7,       /* the rest of the longest copy, a gap, and a preamble */
-    CATCH = 5,      /* the longest copy */
-    PATIENCE = 24,  /* of a train, with a busy channel */
-    SOON = 96,      /* in which the regulator draws as much as the CPU in waiting for it */
+    HUNT = 7,        /* the rest of the longest copy, a gap, and a preamble */
+    CATCH = 5,       /* the longest copy */
+    PATIENCE = 24,   /* of a train, with a busy channel */
+    SOON = 96,       /* in which the regulator draws as much as the CPU in waiting for it */
+    SECOND_LOOK = 7, /* after a check: a copy or two later, and yet within a short train */
+    NAP = 6, /* before each check of a node that stays awake, which judges the noise by them */
     CHECK_OVER = 6, /* from a short train's start, but for drift */
     /* Anyone can send frames that ask a node to stay awake, so stays are rationed. */
     CREDIT_PER_PERIOD = 6, /* a quick one */
@@ -106,6 +108,11 @@ static bool hunts(void)
     return hunt >= HUNTING;
 }
 
+static bool makes_effort(radio_duty_effort_t effort)
+{
+    return RADIO_DUTY_HAS_EFFORT && radio_duty_effort == effort;
+}
+
 static void step_in(uint16_t counts)
 {
     TCNT3 = 0;
@@ -138,8 +145,21 @@ void clock_lap_ended(void)
     }
 }
 
+static void start_listening(void)
+{
+    state = LISTENING;
+    samples = 0;
+    step_in(CCA_VALID);
+}
+
 static void fall_asleep(void)
 {
+    if (makes_effort(RADIO_DUTY_STAY_AWAKE) && checking && !reached(cc2420_next_check - NAP)) {
+        stay_until = cc2420_next_check - NAP;
+        hunt = HUNT_OVER;
+        start_listening();
+        return;
+    }
     cc2420_power_down();
     /* Starting the regulator for each quick check would cost more than it draws. */
     if (!checking || !(cc2420_checks_are_quick() || checks_again)) {
@@ -168,6 +188,9 @@ static bool take_check(void)
         credit -= HUNT + CATCH; /* the most that it can come to */
         checks_again = true;
         again_at = due + RADIO_DUTY_QUICK_PERIOD / 2;
+    } else if (makes_effort(RADIO_DUTY_CHECK_TWICE)) {
+        checks_again = true;
+        again_at = due + SECOND_LOOK;
     }
     if (cc2420_next_check < due) { /* every 64 s */
         cc2420_threshold_age();
@@ -197,13 +220,6 @@ static bool afford(uint8_t ticks)
     credit -= MIN(MAX(more, 0), ticks);
     stay(ticks);
     return true;
-}
-
-static void start_listening(void)
-{
-    state = LISTENING;
-    samples = 0;
-    step_in(CCA_VALID);
 }
 
 static void end_train(uint8_t status)
@@ -427,6 +443,18 @@ ISR(TIMER3_COMPA_vect)
     cc2420_unlock();
 }
 
+void radio_duty_hurry(bool rouses)
+{
+    cc2420_lock();
+    if (rouses) {
+        cc2420_checks_rouse(clock_time());
+    } else {
+        cc2420_checks_hurry(clock_time());
+    }
+    cli();
+    cc2420_unlock();
+}
+
 bool radio_duty_checks_half_way(void)
 {
     return half_checks > 0 && credit >= HUNT + CATCH;
@@ -460,6 +488,9 @@ void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH
     }
     note_exchange(frame);
     uint16_t schedule = cc2420_checks_tell(now);
+    if (makes_effort(RADIO_DUTY_STAY_AWAKE)) {
+        schedule |= RADIO_DUTY_IS_AWAKE;
+    }
     if (refuses) {
         ack[0] |= REFUSAL;
         ack[MK_FRAME_SEQUENCE_AT] = ~ack[MK_FRAME_SEQUENCE_AT];

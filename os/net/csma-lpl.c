@@ -17,8 +17,9 @@
 
 /* In ticks. */
 enum {
-    CHECK = 6, /* by a CPU that has to wake first */
-    LEAD = 3   /* from a train's start to its first copy */
+    CHECK = 6,        /* by a CPU that has to wake first */
+    LEAD = 3,         /* from a train's start to its first copy */
+    AWAKE_WINDOW = 32 /* of the first back-off, for a receiver that stays awake */
 };
 
 enum {
@@ -30,6 +31,7 @@ enum {
     BOOT_SECONDS = 6,
     BROADCAST_TRAINS = 3,
     MOST_MISSES = 3,
+    AWAKE_TRIES = 2, /* it makes no promise, so later tries are for its checks */
     BUSY_A_TICK = 4,
     /* What an answer of "full" counts as, and a train that lasts a whole period. */
     REFUSAL_TRIES = 4,
@@ -111,7 +113,8 @@ static void learn(const struct radio_duty_train *train)
     }
     uint16_t period = period_of(train->schedule);
     uint16_t phase = (train->told_at + train->schedule) & (period - 1);
-    wake_ups[0] = (struct wake_up){tag, (train->schedule & RADIO_DUTY_IS_QUICK) | period | phase,
+    uint16_t flags = RADIO_DUTY_IS_QUICK | (RADIO_DUTY_HAS_EFFORT ? RADIO_DUTY_IS_AWAKE : 0);
+    wake_ups[0] = (struct wake_up){tag, (train->schedule & flags) | period | phase,
                                    clock_time() >> AGE_SHIFT};
     slowest = MAX(slowest, period);
 }
@@ -182,6 +185,12 @@ static void aim(struct radio_duty_train *train, const struct wake_up *entry, uin
     if (train->awake == radio_duty_name(csma_queue.first.frame + MK_FRAME_DESTINATION_AT) &&
         awake >= LEAD && awake <= RADIO_DUTY_LONG_STAY) {
         train->start = train->awake_briefly ? train->awake_until - LEAD : now;
+        return;
+    }
+
+    if (RADIO_DUTY_HAS_EFFORT && (entry->schedule & RADIO_DUTY_IS_AWAKE) && age < PROMISED_AGE &&
+        csma_queue.transmissions < AWAKE_TRIES) {
+        train->start = now + back_off(AWAKE_WINDOW, random);
         return;
     }
 

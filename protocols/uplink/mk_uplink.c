@@ -10,8 +10,21 @@
 #define WAIT_A_HOP    2
 #define LONGEST_WAIT  128
 
+/* The gateway remembers a knock, and invites when it has time. */
+#define KNOCK_DOUBLINGS    2
+#define LONGEST_KNOCK_WAIT 254
+
+/* A request that needed repeats makes the next ones wait longer, for their answers and between each
+ * other: after an outage, every node has a backlog. */
+#define MOST_CAUTION 3
+
+/* Between the pieces of a message, so that each has gone some hops before the next. And for which
+ * the gateway's next one is awaited. */
+#define PIECE_GAP       2
+#define NEXT_PIECE_WAIT 12
+
 /* Of a piece, before the handshake is given up. */
-#define MOST_TRIES 3
+#define MOST_TRIES 5
 
 /* Of a request, before an invitation is believed: the gateway may have lost the secret. */
 #define TRIES_IN_VAIN 2
@@ -35,6 +48,16 @@ static void start_anew(mk_uplink *uplink)
 static bool is_at_rest(const mk_uplink *uplink)
 {
     return mk_handshake_is_idle(uplink) && !mk_context_has_work(uplink);
+}
+
+static void note_confirmation(mk_uplink *uplink)
+{
+    if (uplink->tries > 1)
+        uplink->caution += uplink->caution < MOST_CAUTION;
+    else
+        uplink->caution -= uplink->caution > 0;
+    uplink->tries = 0;
+    uplink->wait = uplink->caution * SHORTEST_WAIT;
 }
 
 /* Any try of the request that is out will do. The token gives the low bytes of its number. */
@@ -63,14 +86,17 @@ mk_uplink_news mk_uplink_receive(mk_uplink *uplink, mk_link *link, uint8_t *body
     bool has_keys = mk_context_has_keys(uplink);
     if (len == 0)
         return MK_UPLINK_NOTHING;
-    if (body[0] == MK_BODY_PIECE && mk_handshake_receive(uplink, link, body, len)) {
-        start_anew(uplink);
+    if (body[0] == MK_BODY_PIECE) {
+        uint8_t verdict = mk_handshake_receive(uplink, link, body, len);
+
+        if (verdict != MK_PIECE_UNWANTED)
+            uplink->wait = verdict == MK_PIECE_TAKEN ? NEXT_PIECE_WAIT : 0;
     } else if (body[0] == MK_BODY_INVITATION && !mk_context_has_work(uplink) &&
                (!has_keys || uplink->tries >= TRIES_IN_VAIN)) {
         mk_handshake_invite(uplink);
     } else if (body[0] == MK_BODY_RESPONSE && has_keys && is_at_rest(uplink) &&
                is_confirmation(uplink, body, len)) {
-        start_anew(uplink);
+        note_confirmation(uplink);
         return MK_UPLINK_CONFIRMED;
     } else if ((body[0] & MK_BODY_KIND) == MK_BODY_REQUEST && has_keys) {
         return mk_commands_receive(uplink, body, len, clock, command);
@@ -91,6 +117,16 @@ mk_uplink_news mk_uplink_tick(mk_uplink *uplink, mk_link *link, uint8_t hops, bo
 void mk_uplink_hurry(mk_uplink *uplink)
 {
     uplink->wait = 0;
+}
+
+bool mk_uplink_is_for_keying(uint8_t first_byte)
+{
+    return first_byte == MK_BODY_INVITATION || first_byte == MK_BODY_PIECE;
+}
+
+bool mk_uplink_is_keyed(const mk_uplink *uplink)
+{
+    return mk_context_has_keys(uplink) && mk_handshake_is_idle(uplink);
 }
 
 bool mk_uplink_has_work(const mk_uplink *uplink)
@@ -162,12 +198,19 @@ void mk_uplink_note_sent(mk_uplink *uplink, mk_link *link, const uint8_t *body, 
         mk_commands_note_answered(uplink);
         return;
     }
+    if (body[0] == MK_BODY_PIECE && mk_handshake_note_sent(uplink))
+        wait = PIECE_GAP;
+
+    bool knocks = body[0] == MK_BODY_KNOCK;
+    uint8_t longest = knocks ? LONGEST_KNOCK_WAIT : LONGEST_WAIT;
     if (body[0] != MK_BODY_PIECE) {
-        for (uint8_t left = uplink->tries; left > 0 && wait < LONGEST_WAIT; left--)
+        uint16_t doublings = uplink->tries + (knocks ? KNOCK_DOUBLINGS : uplink->caution / 2);
+
+        for (; doublings > 0 && wait < longest; doublings--)
             wait *= 2;
         uplink->tries += uplink->tries < UINT8_MAX;
     }
-    if (wait >= LONGEST_WAIT)
-        wait = LONGEST_WAIT - (uint8_t)mk_link_jitter(link, LONGEST_WAIT / 2);
+    if (wait >= longest)
+        wait = longest - (uint8_t)mk_link_jitter(link, longest / 2);
     uplink->wait = (uint8_t)wait;
 }

@@ -41,7 +41,7 @@ typedef struct {
 #define SHORTEST_PIECE 16
 
 /* Seconds for which an invitation holds, while the link has the workspace. */
-#define INVITATION_TIME 8
+#define INVITATION_TIME 20
 
 /* Anyone on the way can invite. So the gap between two handshakes doubles, from 16 s to 68 minutes,
  * and the count behind it halves whenever that long has passed unused. */
@@ -137,13 +137,25 @@ uint8_t mk_handshake_write_piece(const mk_uplink *uplink, const mk_link *link, u
     return sizeof *out + count;
 }
 
-bool mk_handshake_receive(mk_uplink *uplink, mk_link *link, const uint8_t *body, uint8_t len)
+bool mk_handshake_note_sent(mk_uplink *uplink)
+{
+    uint16_t sent = uplink->handshake.offset + count_to_send(uplink);
+    bool has_more = is_sending(uplink) && sent < uplink->handshake.len;
+
+    if (has_more) {
+        uplink->handshake.offset = sent;
+        enter(uplink, EXCHANGING);
+    }
+    return has_more;
+}
+
+uint8_t mk_handshake_receive(mk_uplink *uplink, mk_link *link, const uint8_t *body, uint8_t len)
 {
     const piece *in = (const piece *)(const void *)body;
 
     if (uplink->handshake.stage != EXCHANGING || len < sizeof *in ||
         memcmp(in->id, uplink->handshake.id, sizeof in->id) != 0)
-        return false;
+        return MK_PIECE_UNWANTED;
 
     uint16_t offset = mk_body_get(in->offset), whole = mk_body_get(in->len);
     uint8_t count = len - sizeof *in;
@@ -151,27 +163,22 @@ bool mk_handshake_receive(mk_uplink *uplink, mk_link *link, const uint8_t *body,
                 count <= whole - offset && (count >= SHORTEST_PIECE || count == whole - offset);
 
     if (is_sending(uplink)) {
-        uint16_t sent = uplink->handshake.offset + count_to_send(uplink);
-
-        if (sent < uplink->handshake.len) {
-            if (in->message != uplink->handshake.message || offset != sent)
-                return false;
-            uplink->handshake.offset = sent;
-            enter(uplink, EXCHANGING);
-            return true;
+        if (in->message == uplink->handshake.message && offset < uplink->handshake.offset) {
+            uplink->handshake.offset = offset;
+            return MK_PIECE_MISSED;
         }
         if (!fits || in->message != uplink->handshake.message + 1 || offset != 0)
-            return false;
+            return MK_PIECE_UNWANTED;
         uplink->handshake.message++;
         uplink->handshake.len = whole;
     } else if (!fits || in->message != uplink->handshake.message ||
                offset != uplink->handshake.offset || whole != uplink->handshake.len) {
-        return false;
+        return MK_PIECE_UNWANTED;
     }
     memcpy(mk_workspace_buffer(link) + offset, in->bytes, count);
     uplink->handshake.offset = offset + count;
     enter(uplink, uplink->handshake.offset == whole ? ARRIVED : EXCHANGING);
-    return true;
+    return MK_PIECE_TAKEN;
 }
 
 static mk_status begin(mk_uplink *uplink, mk_link *link)

@@ -98,8 +98,13 @@ bool mk_handshake_is_idle(const mk_uplink *uplink);
 bool mk_handshake_has_work(const mk_uplink *uplink);
 void mk_handshake_invite(mk_uplink *uplink);
 
-/* True if the piece was the one that it awaited. */
-bool mk_handshake_receive(mk_uplink *uplink, mk_link *link, const uint8_t *body, uint8_t len);
+enum {
+    MK_PIECE_UNWANTED,
+    MK_PIECE_TAKEN, /* and any more come by themselves */
+    MK_PIECE_MISSED /* the gateway lacks one of ours, which is due again */
+};
+
+uint8_t mk_handshake_receive(mk_uplink *uplink, mk_link *link, const uint8_t *body, uint8_t len);
 
 /* True if it gives up, as it does after `patience` seconds without getting on. */
 bool mk_handshake_tick(mk_uplink *uplink, mk_link *link, uint8_t patience);
@@ -107,5 +112,8 @@ mk_uplink_news mk_handshake_step(mk_uplink *uplink, mk_link *link);
 
 /* The piece that is out, if any. */
 uint8_t mk_handshake_write_piece(const mk_uplink *uplink, const mk_link *link, uint8_t *body);
+
+/* True if another follows it without an answer. */
+bool mk_handshake_note_sent(mk_uplink *uplink);
 
 #endif

@@ -43,7 +43,7 @@ typedef struct {
         uint8_t answer; /* is due, or seconds until a repeat gets one */
     } command;          /* mk_uplink_commands.c */
     /* mk_uplink.c, of the knock, the piece or the request that is out */
-    uint8_t tries;
+    uint8_t tries, caution;
     uint8_t wait;       /* seconds until the next */
     uint16_t first_try; /* the low bits of a request's first sequence number */
 } mk_uplink;
@@ -85,6 +85,11 @@ void mk_uplink_hurry(mk_uplink *uplink);
 
 /* Call it when mk_link_step has nothing to do. MK_UPLINK_NOTHING if this has nothing either. */
 mk_uplink_news mk_uplink_step(mk_uplink *uplink, mk_link *link);
+
+/* Whether a body from the gateway that starts so is an invitation, or of a handshake. */
+bool mk_uplink_is_for_keying(uint8_t first_byte);
+
+bool mk_uplink_is_keyed(const mk_uplink *uplink);
 
 /* Whether that has work, now or once the link's workspace is free. */
 bool mk_uplink_has_work(const mk_uplink *uplink);

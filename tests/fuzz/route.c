@@ -47,7 +47,7 @@ bool mk_net_recall(uint16_t number, linkaddr_t *address)
 
 void mk_net_set_room(uint8_t packets, uint8_t least_len)
 {
-    REQUIRE((packets <= 2 || node_id == 1) && least_len > sizeof(mk_route_advert));
+    REQUIRE(packets <= 1 && least_len > sizeof(mk_route_advert));
 }
 
 void mk_net_open_port(void)
@@ -67,7 +67,8 @@ bool mk_gateway_is_linked(void)
 /* cppcheck-suppress constParameter */
 void mk_gateway_take(uint8_t *body, uint8_t len)
 {
-    REQUIRE(len > 0 && (lies_in(body, len, packetbuf_dataptr(), packetbuf_datalen()) || lies_in(body, len, mk_port_line(), mk_port_line_size())));
+    REQUIRE(len > 0 && (lies_in(body, len, packetbuf_dataptr(), packetbuf_datalen()) ||
+                        lies_in(body, len, mk_port_line(), mk_port_line_size())));
 }
 
 static void at_sink(uint16_t origin, uint8_t hops, const uint8_t *payload, uint8_t len)

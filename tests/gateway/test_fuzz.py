@@ -1,6 +1,7 @@
 """Runs fuzz_console.py."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -45,7 +46,7 @@ def fuzz(folder, *options):
 
 
 def test_a_short_seeded_run(tmp_path):
-    assert "Done 500 runs" in fuzz(tmp_path, "-seed=1", "-runs=500")
+    assert int(re.search(r"Done (\d+) runs", fuzz(tmp_path, "-seed=1", "-runs=500"))[1]) >= 500
 
 
 @pytest.mark.long

@@ -73,15 +73,16 @@ def test_forged_pieces_under_a_nodes_own_id_do_not_spoil_its_handshake():
             seen.add(body)
             junk = chance.randbytes(30)
             for whole in b"\x58\x1e" + junk, b"\x01\x60", junk:
-                rig.field.inject(2, piece(node.id, 3, 0, len(whole), whole))
-            rig.field.inject(2, piece(node.id, 3, 0, len(node.message), junk))
-            rig.field.inject(2, body[:8] + chance.randbytes(len(body[8:])))
-            rig.field.inject(2, piece(node.id, 1, 0, 30, junk))
-            rig.field.inject(2, piece(node.id ^ 1, 1, 0, 30, junk))
+                rig.field.overtake(2, piece(node.id, 3, 0, len(whole), whole))
+            rig.field.overtake(2, piece(node.id, 3, 0, len(node.message), junk))
+            rig.field.overtake(2, body[:8] + chance.randbytes(len(body[8:])))
+            rig.field.overtake(2, piece(node.id, 1, 0, 30, junk))
+            rig.field.overtake(2, piece(node.id ^ 1, 1, 0, 30, junk))
 
     rig.field.loses = forge
     rig.settle(60)
-    assert len(seen) > 5 and node.error is None and node.invitations == 1
+    assert sum(len(body[8:]) for body in seen) >= 228
+    assert node.error is None and node.invitations == 1
 
 
 def test_a_last_piece_that_is_damaged_on_the_line_is_mended_by_its_repeat():
@@ -89,7 +90,7 @@ def test_a_last_piece_that_is_damaged_on_the_line_is_mended_by_its_repeat():
 
     def damage(way, _node, body):
         if way == "up" and body[3:6] == b"\3\0\xcf" and not damaged:
-            damaged.append(rig.field.inject(2, body[:-1] + bytes([body[-1] ^ 1])))
+            damaged.append(rig.field.overtake(2, body[:-1] + bytes([body[-1] ^ 1])))
             return True
 
     rig.field.loses = damage

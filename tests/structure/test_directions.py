@@ -54,10 +54,17 @@ def circle(sources, folder, flags=()):
     with ThreadPoolExecutor(2) as pool:
         files = dict(zip((each.name for each in sources), pool.map(symbols, sources), strict=True))
     # A hook (mk_net_routing.h) lives where it is weak: what replaces it there is called from below.
-    kinds = sorted((kind == "W", name, file) for file in files for name, kind in files[file] if kind not in "Uvw")
+    kinds = sorted(
+        (kind == "W", name, file)
+        for file in files
+        for name, kind in files[file]
+        if kind not in "Uvw"
+    )
     homes = {name: file for _, name, file in kinds}
     needs = {
-        file: {homes[name] for name, kind in named if kind in "Uvw" and name in homes.keys() - UPCALLS}
+        file: {
+            homes[name] for name, kind in named if kind in "Uvw" and name in homes.keys() - UPCALLS
+        }
         for file, named in files.items()
     }
     try:

@@ -69,6 +69,10 @@ class Field:
         """As any relay can."""
         self.say(f"up node={node} hops={hops} bytes={parent:04x}{body.hex()}")
 
+    def overtake(self, node, body):
+        """It arrives after what that node has sent so far, and before what it sends next."""
+        self.after(self.hops(node) * self.hop_s, lambda: self.inject(node, body))
+
     def up(self, node, body):
         assert len(body) + 2 <= 79
         self.ups.append((node, body))

@@ -189,9 +189,9 @@ class Node:
         self._offer(0)
 
     def _offer(self, offset):
-        data = self.message[offset:][:PIECE_ROOM]
-        self.sent = offset + len(data)
-        self._say(piece(self.id, self.step, offset, len(self.message), data))
+        for start in range(offset, len(self.message), PIECE_ROOM):
+            data = self.message[start:][:PIECE_ROOM]
+            self._say(piece(self.id, self.step, start, len(self.message), data))
 
     def _say(self, body):
         self.piece, self.due = body, self.now() + self.patience
@@ -201,13 +201,14 @@ class Node:
         if handshake != self.id:
             return
         if number == self.step and not data:
-            if offset == self.sent < len(self.message):
+            if offset < len(self.message):
                 self._offer(offset)
         elif number == self.step + 1 and offset == len(self.gathered):
             assert len(data) >= 16 or offset + len(data) == length
             self.gathered += data
             if len(self.gathered) < length:
-                self._say(piece(self.id, number, len(self.gathered)))
+                self.piece = piece(self.id, number, len(self.gathered))
+                self.due = self.now() + self.patience
             elif self.gathered[0] < 0x40:
                 self.error, self.model = self.gathered, None
             elif number == 2:

@@ -47,6 +47,7 @@ enum {
  * of two, plus the ticks until its next resting check, which are fewer; and these. */
 #define RADIO_DUTY_IS_QUICK     0x8000
 #define RADIO_DUTY_CHECKS_AGAIN 0x4000
+#define RADIO_DUTY_IS_AWAKE     0x2000
 
 struct radio_duty_train {
     const uint8_t *frame;
@@ -78,6 +79,21 @@ void radio_duty_send(void);
 
 /* Starts the checks, at a random phase, or stops them. Trains leave either way. */
 void radio_duty_listen(bool on);
+
+/* Makes them quick for RADIO_DUTY_HURRY_SECONDS, and may count that as being roused. */
+void radio_duty_hurry(bool rouses);
+
+/* What a quick node does beyond its checks. */
+typedef enum __attribute__((packed)) {
+    RADIO_DUTY_NO_MORE,
+    RADIO_DUTY_CHECK_TWICE, /* since a lossy link hides copies from one check */
+    RADIO_DUTY_STAY_AWAKE   /* so that its senders need not all race for one moment */
+} radio_duty_effort_t;
+
+/* Whoever sets it defines it. Other images have neither the variable nor the code for it. */
+extern volatile radio_duty_effort_t radio_duty_effort __attribute__((weak));
+
+#define RADIO_DUTY_HAS_EFFORT (&radio_duty_effort != NULL)
 
 /* Whether a neighbour has lately asked all to check quickly, or many broadcasts have come. */
 bool radio_duty_was_roused(void);

@@ -158,6 +158,7 @@ MK_NET_APART static void queue_next(void)
 
 static void tick(void)
 {
+    mk_gateway_radio_tick(mk_uplink_is_keyed(&uplink));
     mk_gateway_report_tick();
     if (mk_uplink_tick(&uplink, &mk_net.link, mk_route_hops, mk_route_queue_holds_own()) ==
         MK_UPLINK_TIMEOUT) {

@@ -4,6 +4,7 @@
  *   mk_gateway_room.c    the messages that wait, and the sink's line, in memory that routing lends
  *   mk_gateway_report.c  what a node says of itself, and when
  *   mk_gateway_sink.c    between routing and the port, at the sink
+ *   mk_gateway_radio.c   how hard the radio listens
  *   mk_gateway.c         the application's calls, and the uplink's turns
  */
 #ifndef MK_GATEWAY_PRIVATE_H
@@ -45,5 +46,10 @@ uint8_t *mk_gateway_report_write(uint8_t *out, const uint8_t *limit);
 uint16_t mk_gateway_parent(void);
 
 void mk_gateway_sink_turn(void);
+
+/* ---- mk_gateway_radio.c ---- */
+
+/* Call it once a second. */
+void mk_gateway_radio_tick(bool is_keyed);
 
 #endif

@@ -3,8 +3,9 @@
 #include "mk_gateway_private.h"
 
 /* In seconds. A gap is drawn from the upper half. */
-#define ROUTINE_GAP  2048
-#define AFTER_CHANGE 8
+#define ROUTINE_GAP     2048
+#define AFTER_NEIGHBOUR 512
+#define AFTER_CHANGE    8
 
 static uint16_t seconds_left; /* 0 while one is due */
 static uint8_t list_told;
@@ -19,11 +20,22 @@ static uint16_t draw(uint16_t gap)
     return gap - (random_rand() & (gap / 2 - 1));
 }
 
+static void report_within(uint16_t gap)
+{
+    if (seconds_left > gap) {
+        seconds_left = draw(gap);
+    }
+}
+
 void mk_gateway_report_change(void)
 {
-    if (seconds_left > AFTER_CHANGE) {
-        seconds_left = draw(AFTER_CHANGE);
-    }
+    report_within(AFTER_CHANGE);
+}
+
+/* The sink's reports take no air. */
+void mk_gateway_note_neighbour(void)
+{
+    report_within(mk_route_is_sink() ? AFTER_CHANGE : AFTER_NEIGHBOUR);
 }
 
 void mk_gateway_report_tick(void)

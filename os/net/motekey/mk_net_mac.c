@@ -32,6 +32,13 @@ MK_NET_HOOK bool mk_route_claim(void)
     return false;
 }
 
+MK_NET_HOOK bool mk_route_makes_room(const uint8_t *source, uint8_t len)
+{
+    (void)source;
+    (void)len;
+    return false;
+}
+
 MK_NET_HOOK void mk_route_escape(void)
 {
 }
@@ -63,7 +70,9 @@ void mk_net_set_room(uint8_t packets, uint8_t least_len)
 static bool lacks_room_for(const uint8_t *frame, uint8_t length, uint8_t ahead)
 {
     return ahead >= room && length >= least_length && (frame[0] & MK_FRAME_SECURED) &&
-           mk_link_holds_data(frame);
+           mk_link_holds_data(frame) &&
+           !mk_route_makes_room(frame + MK_LINK_UNICAST_HEADER_SIZE - LINKADDR_SIZE,
+                                length - MK_LINK_PAYLOAD_OFFSET - MK_LINK_MIC_SIZE);
 }
 
 static bool has_key_for(const uint8_t *frame, uint8_t length)

@@ -18,7 +18,7 @@
 static uint8_t sequence;
 static struct {
     bool own_frame_is_out : 1, packet_is_out : 1; /* CSMA holds one of each, and a follower */
-    bool is_unicast : 1; /* that packet */
+    bool is_unicast : 1;                          /* that packet */
     bool switched_off : 1;
     bool is_stirred : 1;
 } flags;

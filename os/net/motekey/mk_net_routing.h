@@ -35,6 +35,10 @@ bool mk_net_recall(uint16_t number, linkaddr_t *address);
 /* Takes the payload that has come into packetbuf, if it is routing's. */
 bool mk_route_claim(void);
 
+/* Whether a payload of this length is taken though mk_net_set_room() says no. `source` is as on the
+ * air, last byte first. An interrupt calls it. */
+bool mk_route_makes_room(const uint8_t *source, uint8_t len);
+
 /* Keeps an application's payload in packetbuf from passing for routing's. It may add a byte. */
 void mk_route_escape(void);
 
@@ -50,11 +54,15 @@ void mk_gateway_boot(void);
 bool mk_gateway_is_linked(void);
 void mk_gateway_take(uint8_t *body, uint8_t len);
 
+/* The start of the payload of each packet that comes down, for this node or another. */
+void mk_gateway_note_down(uint8_t first_byte);
+
 /* At the sink, a packet that has come up. */
 void mk_gateway_print(uint16_t origin, uint8_t hops, const uint8_t *payload, uint8_t len);
 
-/* The node has left its parent for good. */
+/* The node has left its parent for good, or has keyed a neighbour. */
 void mk_gateway_note_parent(void);
+void mk_gateway_note_neighbour(void);
 
 /* One slice of computation, as mk_link_step. */
 bool mk_gateway_step(void);

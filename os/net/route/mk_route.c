@@ -75,10 +75,24 @@ bool mk_route_claim(void)
     } else if (packet[0] == MK_ROUTE_DOWN && mk_gateway_is_linked() && len > 2 &&
                packet[1] < mk_route_rank) {
         /* Ranks rise on the way down, so no path or signpost can lead round a loop. */
-        mk_route_down_take(packet + 2, len - 2);
+        mk_route_forward_down(packet + 2, len - 2);
     }
     mk_route_send_next();
     return true;
+}
+
+/* Or a parent and a child that each hold a packet for the other would refuse each other. */
+bool mk_route_makes_room(const uint8_t *source, uint8_t len)
+{
+    if (!mk_gateway_is_linked()) {
+        return false;
+    }
+    for (uint8_t i = 0; i < LINKADDR_SIZE; i++) {
+        if (source[i] != mk_route_parent.u8[LINKADDR_SIZE - 1 - i]) {
+            return false;
+        }
+    }
+    return mk_route_queue_can_take_down(len);
 }
 
 void mk_route_escape(void)

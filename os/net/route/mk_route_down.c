@@ -31,6 +31,11 @@ MK_NET_HOOK void mk_gateway_take(uint8_t *body, uint8_t len)
     (void)len;
 }
 
+MK_NET_HOOK void mk_gateway_note_down(uint8_t first_byte)
+{
+    (void)first_byte;
+}
+
 /* A packet as its next hop gets it. */
 typedef struct {
     uint8_t hop[NUMBER_SIZE];
@@ -66,6 +71,11 @@ bool mk_route_down_take(uint8_t *packet, uint8_t len)
 {
     onward out;
     const uint8_t *rest = advance(&out, packet, len);
+    size_t body_at =
+        len > sizeof(head) ? sizeof(head) + NUMBER_SIZE * ((head *)packet)->count : len;
+    if (body_at < len) {
+        mk_gateway_note_down(packet[body_at]);
+    }
     if (rest == NULL) {
         if (len > sizeof(head) && packet[offsetof(head, count)] == 0) {
             mk_gateway_take(packet + sizeof(head), len - sizeof(head));

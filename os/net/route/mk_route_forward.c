@@ -27,12 +27,20 @@
 /* Further failures in a row say that the parent is away, and nothing of the link. */
 #define TELLING_FAILURES 2
 
+/* With the gateway a parent is often full, but only for a moment. So many rounds need no rest, and
+ * further ones a short one: whatever waits here holds up its origin's timers. */
+#define EAGER_ROUNDS 6
+
 static mk_route_callback *deliver;
 static uint16_t sequence; /* 0 until the first packet */
 
 static bool sending;
 static uint8_t seconds_to_rest, next_rest = FIRST_REST;
 static uint8_t excuses = MOST_EXCUSES / 2, failures;
+
+/* With the gateway. */
+static uint8_t eager_rounds;
+static bool has_made_way; /* the packet that is being sent up is no longer in the queue */
 
 MK_NET_HOOK void mk_gateway_stir(void)
 {
@@ -47,6 +55,11 @@ MK_NET_HOOK void mk_gateway_print(uint16_t origin, uint8_t hops, const uint8_t *
 void mk_route_forward_to(mk_route_callback *callback)
 {
     deliver = callback;
+}
+
+bool mk_route_is_lossy(void)
+{
+    return excuses >= MOST_EXCUSES / 2;
 }
 
 void mk_route_forward_rest(void)
@@ -64,9 +77,14 @@ static void note_success(uint8_t transmissions)
     }
     failures = 0;
     next_rest = FIRST_REST;
-    mk_route_queue_remove_oldest(false);
-    mk_gateway_stir();
-    if (mk_route_queue_oldest(false) == NULL) {
+    if (!(mk_gateway_is_linked() && has_made_way)) {
+        mk_route_queue_remove_oldest(false);
+    }
+    /* The way down follows the way up, which should then stay as it is. */
+    if (mk_gateway_is_linked()) {
+        eager_rounds = 0;
+        mk_gateway_stir();
+    } else if (mk_route_queue_oldest(false) == NULL) {
         mk_route_take_turns();
     }
 }
@@ -86,6 +104,9 @@ static void sent_up(void *unused, int status, int transmissions)
         mk_route_note_sending(status);
         if (status == MAC_TX_OK) {
             note_success(transmissions);
+        } else if (mk_gateway_is_linked() && status == MAC_TX_COLLISION) {
+            eager_rounds += eager_rounds <= EAGER_ROUNDS;
+            seconds_to_rest = eager_rounds > EAGER_ROUNDS ? FIRST_REST : 0;
         } else if (status != MAC_TX_QUEUE_FULL) {
             mk_route_forward_rest();
             next_rest = mk_route_is_trunk() ? FIRST_REST : MIN(2 * next_rest, LONGEST_REST);
@@ -133,7 +154,20 @@ void mk_route_send_next(void)
     bool goes_down = mk_gateway_is_linked() && mk_route_down_load();
     if (goes_down || load_up()) {
         sending = true;
+        if (mk_gateway_is_linked()) {
+            has_made_way = false;
+        }
         mk_net_send_at_once(goes_down ? sent_down : sent_up, NULL);
+    }
+}
+
+/* The oldest that goes up makes way. As a rule the MAC has a copy, which the parent now has room
+ * for. */
+void mk_route_forward_down(uint8_t *packet, uint8_t len)
+{
+    while (!mk_route_down_take(packet, len) && mk_route_queue_oldest(false) != NULL) {
+        mk_route_queue_remove_oldest(false);
+        has_made_way = true;
     }
 }
 

@@ -59,7 +59,8 @@ enum {
 /* The count of packets that have passed halves after so many seconds. */
 #define LOAD_HALF_LIFE 64
 
-/* About four nodes' packets, at two a minute. */
+/* About two and four nodes' packets, at two a minute. */
+#define BUSY_LOAD  6
 #define TRUNK_LOAD 12
 
 linkaddr_t mk_route_parent;
@@ -68,8 +69,8 @@ uint8_t mk_route_rank = MK_ROUTE_UNREACHABLE, mk_route_hops;
 /* Another neighbour that is as good as the parent. The two take turns, which spreads the load. */
 static uint16_t spare;
 
-static uint8_t trouble; /* seconds until the parent is given up; 0 while it takes packets */
-static uint8_t parents_rank;
+static uint8_t trouble;      /* seconds until the parent is given up; 0 while it takes packets */
+static uint8_t parents_rank; /* and its signal's weakness */
 static bool has_news;
 
 /* For a while after a route is lost, its rank: a node that is farther may still go by this one. */
@@ -108,6 +109,10 @@ bool mk_route_is_known(void)
 }
 
 MK_NET_HOOK void mk_gateway_note_parent(void)
+{
+}
+
+MK_NET_HOOK void mk_gateway_note_neighbour(void)
 {
 }
 
@@ -232,7 +237,7 @@ static void hear_other(const mk_route_advert *advert, uint16_t sender, uint8_t t
         if (through >= MK_ROUTE_UNREACHABLE && rank != MK_ROUTE_UNREACHABLE && !is_child(advert)) {
             LOG_WARN("too far from the sink\n");
         }
-    } else if (advert->rank == parents_rank && through == mk_route_rank &&
+    } else if (!seeks && through == mk_route_rank && through == parents_rank + 1 &&
                advert->hops + 1 == mk_route_hops && spare == NOBODY) {
         spare = sender;
     } else if (seeks ? is_child(advert) || mk_route_rank < rank : rank > mk_route_rank + 1) {
@@ -247,7 +252,9 @@ void mk_route_heard(const mk_route_advert *advert, const linkaddr_t *from)
     uint16_t sender = mk_route_number(from->u8);
     bool seeks = advert->rank & SEEKING;
     uint8_t rank = advert->rank & ~SEEKING;
-    uint8_t through = is_child(advert) ? MK_ROUTE_UNREACHABLE : rank + mk_route_cost(sender);
+    uint8_t weakness = mk_route_weakness();
+    uint8_t through =
+        is_child(advert) ? MK_ROUTE_UNREACHABLE : rank + weakness + mk_route_cost(sender);
 
     if (sender == spare) {
         spare = NOBODY;
@@ -267,7 +274,7 @@ void mk_route_heard(const mk_route_advert *advert, const linkaddr_t *from)
         return;
     }
     parents_load = advert->load;
-    parents_rank = rank;
+    parents_rank = rank + weakness;
     set_way(through, advert->hops + 1);
 }
 
@@ -332,6 +339,11 @@ void mk_route_take_turns(void)
     }
 }
 
+bool mk_route_is_busy(void)
+{
+    return load >= BUSY_LOAD;
+}
+
 bool mk_route_is_trunk(void)
 {
     return load >= TRUNK_LOAD;
@@ -388,6 +400,7 @@ void mk_route_greet(const uint8_t *address)
 {
     uint16_t newcomer = mk_route_number(address);
     has_news = true;
+    mk_gateway_note_neighbour();
     tell(newcomer);
     if (!mk_route_is_known()) {
         /* In case the neighbour's advert is lost: ours draws another. */

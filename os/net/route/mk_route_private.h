@@ -91,6 +91,9 @@ _Static_assert(sizeof(mk_route_entry) + sizeof(mk_route_label) == MK_ROUTE_OVERH
 /* Tells the MAC how many more packets there is room for. The calls below do so too. */
 void mk_route_queue_tell_room(void);
 
+/* Whether a packet that goes down fits, if need be in place of those that go up. */
+bool mk_route_queue_can_take_down(uint8_t len);
+
 /* The place for a new entry's bytes, or NULL. */
 uint8_t *mk_route_queue_add(bool goes_down, uint8_t len);
 mk_route_entry *mk_route_queue_oldest(bool goes_down);
@@ -109,6 +112,9 @@ uint8_t *mk_route_queue_end(void);
 void mk_route_queue_lend(mk_route_length count);
 
 /* ---- mk_route_quality.c ---- */
+
+/* What a weak signal adds to a rank, by the packet in packetbuf. */
+uint8_t mk_route_weakness(void);
 
 /* What the link to that neighbour adds to a rank. */
 uint8_t mk_route_cost(uint16_t neighbour);
@@ -142,7 +148,8 @@ void mk_route_note_sending(int status);
 void mk_route_note_tries(uint8_t tries);
 /* No packet waits, so the next may go to another parent. */
 void mk_route_take_turns(void);
-/* Whether several nodes' packets have lately gone by this one. */
+/* Whether a few nodes' packets have lately gone by this one, and whether many. */
+bool mk_route_is_busy(void);
 bool mk_route_is_trunk(void);
 /* Whether there is a new parent or a new key since the last call, and so a reason to try again. */
 bool mk_route_has_news(void);
@@ -168,16 +175,21 @@ void mk_route_down_tick(void);
 void mk_route_forward_to(mk_route_callback *callback);
 /* Call it about once a second. */
 void mk_route_forward_tick(void);
+/* Whether packets to the parent have lately needed second tries, or none has gone yet. */
+bool mk_route_is_lossy(void);
 /* Sends nothing up for a moment, in which routes can settle. */
 void mk_route_forward_rest(void);
 
 /* Delivers it at the sink, and queues it elsewhere, unless it has been here lately. */
 bool mk_route_forward(const mk_route_label *label, const uint8_t *payload, uint8_t len);
 
-/* mk_route_send in two halves, so that the caller's buffer need not lie under the sealing. The second
- * sends whatever may leave now. */
+/* mk_route_send in two halves, so that the caller's buffer need not lie under the sealing. The
+ * second sends whatever may leave now. */
 bool mk_route_queue_own(const void *payload, uint8_t len);
 void mk_route_send_next(void);
+
+/* A packet from the air, from `skip` on. */
+void mk_route_forward_down(uint8_t *packet, uint8_t len);
 
 /* At the sink, a packet from `skip` on. False if it can neither wait nor leave now. */
 bool mk_route_send_down(uint8_t *packet, uint8_t len);

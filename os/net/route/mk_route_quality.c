@@ -10,6 +10,11 @@
 
 #define MOST_TRIES 8
 
+/* In dBm. So near the radio's limit a sender does not notice an acknowledgement that has begun, and
+ * the least noise spoils a frame. Two good hops are better. */
+#define WEAK      (-90)
+#define WEAK_COST 2
+
 /* The strain settles at 8 to 15 with one try a packet, 16 to 23 with two, and so on. Two failures
  * make a new link poor, but not one that has worked well: its other end may only have rebooted. */
 enum {
@@ -31,6 +36,11 @@ static uint8_t *byte_of(uint16_t neighbour)
 static uint8_t bit_of(uint16_t neighbour)
 {
     return 1 << neighbour / sizeof poor % 8;
+}
+
+uint8_t mk_route_weakness(void)
+{
+    return (int16_t)packetbuf_attr(PACKETBUF_ATTR_RSSI) < WEAK ? WEAK_COST : 0;
 }
 
 uint8_t mk_route_cost(uint16_t neighbour)

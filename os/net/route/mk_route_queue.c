@@ -9,45 +9,68 @@
 
 #define LONGEST_ENTRY (MK_ROUTE_OVERHEAD + MK_CONF_ROUTE_PAYLOAD)
 
-/* What packets from below leave free: for this node's own or, with the gateway, for a confirmation.
- */
-#define RESERVED (mk_gateway_is_linked() ? 24 : MK_CONF_ROUTE_BYTES / 4)
-
-/* Longer than the gateway's confirmation with a path of ten hops, and no longer than any request to
- * it. A relay that is full of requests must still pass their confirmations on. What is shorter and
- * does not fit is dropped, and repeated by its origin. */
-#define SHORTEST_REQUEST 38
+/* What packets from below leave free, for this node's own and for those that go down. */
+#define RESERVED                  (MK_CONF_ROUTE_BYTES / 4)
+#define RESERVED_FOR_CONFIRMATION 36
 
 #define NAME_SIZE 4
 
-_Static_assert(MK_CONF_ROUTE_BYTES >= LONGEST_ENTRY, "MK_CONF_ROUTE_BYTES holds a packet");
+_Static_assert(MK_CONF_ROUTE_BYTES >= RESERVED + LONGEST_ENTRY,
+               "MK_CONF_ROUTE_BYTES holds a packet, and a quarter is to spare");
 
 static uint8_t bytes[MK_CONF_ROUTE_BYTES];
 static mk_route_length used, lent;
+static uint8_t longest_down;
 
 MK_NET_HOOK bool mk_gateway_is_linked(void)
 {
     return false;
 }
 
+#define EACH_ENTRY(entry)                                                                          \
+    for (mk_route_entry *entry = (mk_route_entry *)bytes; (uint8_t *)entry < bytes + used;         \
+         entry = (mk_route_entry *)(entry->bytes + entry->len))
+
 static mk_route_length room(void)
 {
     return sizeof bytes - lent - used;
 }
 
-/* An empty queue takes one whatever is lent, or a busy node would cut its children off. The sink
- * queues none of them. */
+/* Packets have many lengths, and the room may be no more than one. So the MAC refuses just those
+ * that do not fit. An empty queue keeps nothing free, or a node with many messages would cut its
+ * children off. The sink queues none that comes up. */
+static void tell_room_with_gateway(void)
+{
+    mk_route_length left = room(), for_down = sizeof bytes - lent;
+    EACH_ENTRY (entry) {
+        for_down -= entry->goes_down ? sizeof *entry + entry->len : 0;
+    }
+    longest_down = MIN(for_down, UINT8_MAX);
+    if (used > 0) {
+        left -= MIN(left, RESERVED_FOR_CONFIRMATION);
+    }
+    bool takes_any = left >= LONGEST_ENTRY || mk_route_is_sink();
+    mk_net_set_room(takes_any,
+                    takes_any ? MK_NET_MAX_PAYLOAD : MAX(left + 2u, sizeof(mk_route_up)));
+}
+
 void mk_route_queue_tell_room(void)
 {
-    mk_route_length left = room(), packets = 0;
-    for (; left >= RESERVED + LONGEST_ENTRY && packets < UINT8_MAX - 1; left -= LONGEST_ENTRY) {
+    uint8_t packets = 0;
+    if (mk_gateway_is_linked()) {
+        tell_room_with_gateway();
+        return;
+    }
+    for (mk_route_length left = room(); left >= RESERVED + LONGEST_ENTRY && packets < UINT8_MAX - 1;
+         left -= LONGEST_ENTRY) {
         packets++;
     }
-    if (mk_gateway_is_linked() && mk_route_is_sink()) {
-        packets = UINT8_MAX;
-    }
-    mk_net_set_room(packets > 0 ? packets : used == 0,
-                    mk_gateway_is_linked() ? SHORTEST_REQUEST : sizeof(mk_route_up));
+    mk_net_set_room(packets, sizeof(mk_route_up));
+}
+
+bool mk_route_queue_can_take_down(uint8_t len)
+{
+    return len < longest_down;
 }
 
 /* The oldest names fall off the end. */
@@ -68,10 +91,6 @@ uint8_t *mk_route_queue_add(bool goes_down, uint8_t len)
     mk_route_queue_tell_room();
     return entry->bytes;
 }
-
-#define EACH_ENTRY(entry)                                                                          \
-    for (mk_route_entry *entry = (mk_route_entry *)bytes; (uint8_t *)entry < bytes + used;         \
-         entry = (mk_route_entry *)(entry->bytes + entry->len))
 
 mk_route_entry *mk_route_queue_oldest(bool goes_down)
 {

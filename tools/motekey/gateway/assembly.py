@@ -1,6 +1,6 @@
 """Puts a message together from pieces, of which any may be damaged or forged.
 
-A node never sends again a piece that was answered. So none replaces another: each way to join them
+A node sends a piece again only if it is asked to. So none replaces another: each way to join them
 is offered, and EDHOC finds the true one.
 """
 
@@ -32,7 +32,8 @@ class Assembly:
     def add(self, piece: Piece) -> int:
         """Gives the count of bytes that it has of the piece's message."""
         if piece.offset and not self._ending_at(piece.offset, piece):
-            return 0
+            held = (each for each in self._pieces if each.message == piece.message)
+            return max((each.end for each in held if each.end < piece.offset), default=0)
         is_last = piece.end == piece.length
         if not is_last and piece not in self._pieces and len(self._pieces) < _MOST_PIECES:
             self._pieces.append(piece)

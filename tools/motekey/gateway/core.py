@@ -210,6 +210,7 @@ class Gateway:
             self._commit()
             self._tend_commands()
         self._invitations.poll()
+        self._parts.outbox.poll()
         line, now = self._console.poll(), self._now()
         # A commit holds up the port. So while there is something to send, changes gather, and go
         # to the disk just after a line has left, whose answer is awaited anyway.
@@ -229,6 +230,7 @@ class Gateway:
             self._hold_until if self._held else float("inf"),
             self._console.deadline,
             self._invitations.deadline,
+            self._parts.outbox.deadline,
             self._commands.deadline,
         )
 

@@ -16,6 +16,7 @@ from motekey.gateway.store import Node
 # More than a serial line can open in a session's life, so that forged ones push out no real one.
 MAX_SESSIONS = 12_000
 _IDLE_S = 120
+_PIECE_GAP_S = 1.5  # so that each has gone some hops before the next: a relay may hold only one
 _LEAST_PIECE = 32  # on a path that leaves less room, signposts make it
 _REFUSAL = cbor2.dumps(1) + cbor2.dumps("Not authentic")
 
@@ -57,7 +58,8 @@ class Handshakes:
             if not piece.data or (number == 4 and not session.party):
                 return
             if (count := session.pieces.add(piece)) < piece.length:
-                self._send(origin, Piece(piece.handshake, piece.message, count))
+                if piece.end == piece.length:
+                    self._send(origin, Piece(piece.handshake, piece.message, count))
                 return
             (self._take_1 if number == 2 else self._take_3)(origin, session, piece)
         answer, offset = session.answers.get(number, b""), 0 if piece.data else piece.offset
@@ -65,16 +67,20 @@ class Handshakes:
             return
         hops = len(self._parts.routes.path(origin.node, origin.parent) or ())
         size = max(routes.room(hops) - bodies.PIECE_HEAD_BYTES, _LEAST_PIECE)
-        reply = Piece(piece.handshake, number, offset, len(answer), answer[offset:][:size])
+        replies = [
+            Piece(piece.handshake, number, start, len(answer), answer[start:][:size])
+            for start in range(offset, len(answer), size)
+        ]
         if number == 4 and session.peer:
-            self._keep(origin, session, session.peer, reply)
+            self._keep(origin, session, session.peer, replies[0])
         else:
-            self._send(origin, reply)
+            self._send(origin, *replies)
 
-    def _send(self, origin: Origin, piece: Piece) -> None:
-        expires = self._parts.world.monotonic() + useful_s(origin.hops)
-        parcel = Parcel(origin.node, piece.encode(), expires, origin.parent)
-        self._parts.outbox.put(Lane.HANDSHAKES, (origin, piece), parcel)
+    def _send(self, origin: Origin, *pieces: Piece) -> None:
+        for index, piece in enumerate(pieces):
+            due = self._parts.world.monotonic() + index * _PIECE_GAP_S
+            parcel = Parcel(origin.node, piece.encode(), due + useful_s(origin.hops), origin.parent)
+            self._parts.outbox.put_at(due, Lane.HANDSHAKES, (origin, piece), parcel)
 
     def _take_1(self, origin: Origin, session: _Session, last: Piece) -> None:
         party = edhoc.Party(self._endpoint, next(session.pieces.messages(last)))

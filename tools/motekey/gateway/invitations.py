@@ -9,8 +9,9 @@ from motekey.gateway.routes import MAX_STRANGERS, Routes
 from motekey.gateway.trust import Standing
 
 PLACES = 4
+_SURE_PLACES = 2  # the others only while the sink keeps up
 
-_START_S = 10  # and 1 for each hop: the node first makes a key
+_START_S = 15  # and 2 for each hop: the node first finishes a neighbour's handshake
 _SILENCE_S = 45  # and 2 for each hop: the node's longest computation
 _LONGEST_S = 120  # and 20 for each hop
 _WANTS_S = 300  # a node that still wants a place has knocked again by then
@@ -25,6 +26,7 @@ class _Caller:
     origin: bodies.Origin
     since: float = 0
     wants_until: float = float("-inf")
+    knocked_at: float = float("-inf")
     invited_at: float = float("-inf")
     not_before: float = float("-inf")
     wasted: int = 0  # places that it was given in vain
@@ -52,6 +54,10 @@ class Invitations:
         return min([self._look_at, *(place.until for place in self._places.values())])
 
     def knock(self, origin: bodies.Origin) -> None:
+        self._call(origin)
+        self._callers[origin.node].knocked_at = self._now()
+
+    def _call(self, origin: bodies.Origin) -> None:
         now, node = self._now(), origin.node
         if node not in self._standing.roster.members:
             self._strangers.pop(node, None)
@@ -74,9 +80,15 @@ class Invitations:
     def unopened(self, origin: bodies.Origin) -> None:
         caller = self._callers.get(origin.node)
         if not caller or self._now() >= caller.invited_at + _UNOPENED_S:
-            self.knock(origin)
+            self._call(origin)
 
     def progress(self, origin: bodies.Origin) -> None:
+        """One that starts late loads the relays too, and so takes its place back."""
+        caller = self._callers.get(origin.node)
+        if caller and origin.node not in self._places:
+            latest = caller.invited_at + _LONGEST_S + 20 * caller.origin.hops
+            if self._now() < latest:
+                self._places[origin.node] = _Place(latest, latest)
         if place := self._places.get(origin.node):
             place.has_started = True
             place.until = min(self._now() + _SILENCE_S + 2 * origin.hops, place.latest)
@@ -99,6 +111,8 @@ class Invitations:
 
     def _invite(self, caller: _Caller) -> None:
         origin, caller.invited_at = caller.origin, self._now()
+        # One that knocks is invited until it comes. One whose request did not open tries again.
+        caller.wants_until = caller.knocked_at + _WANTS_S
         expires = caller.invited_at + _START_S
         parcel = Parcel(origin.node, bodies.INVITATION, expires, origin.parent)
         self._outbox.put(Lane.HANDSHAKES, origin.node, parcel)
@@ -115,9 +129,12 @@ class Invitations:
         if now < self._look_at:
             return
         self._look_at = float("inf")
-        if len(self._places) == PLACES:
-            return
         waiting = [caller for caller in self._callers.values() if caller.wants_until > now]
+        if len(self._places) >= PLACES:
+            return
+        if len(self._places) >= _SURE_PLACES and self._outbox.is_backed_up:
+            self._look_at = now + _LOOK_S
+            return
         for caller in sorted(waiting, key=self._rank):
             node, hops, parent = caller.origin.node, caller.origin.hops, caller.origin.parent
             if node in self._places or now < caller.not_before:
@@ -126,8 +143,7 @@ class Invitations:
                 self._look_at, caller.not_before = now + _LOOK_S, now + _AGAIN_S
             else:
                 hops = min(hops, len(path))
-                self._places[node] = _Place(now + _START_S + hops, now + _LONGEST_S + 20 * hops)
-                caller.wants_until = float("-inf")
+                self._places[node] = _Place(now + _START_S + 2 * hops, now + _LONGEST_S + 20 * hops)
                 self._invite(caller)
-                if len(self._places) == PLACES:
+                if len(self._places) >= PLACES:
                     return

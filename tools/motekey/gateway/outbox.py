@@ -9,6 +9,7 @@ from motekey.gateway import routes
 from motekey.gateway.surroundings import Notes
 
 _LANE_LENGTH = 4096
+_MOST_LATER = 64  # a node asks again for a piece that does not come
 _TURN_S = 3  # after which a packet that the sink goes on refusing lets the others try
 
 
@@ -43,9 +44,14 @@ class Outbox:
         self._turns = deque(Lane)
         self._current: tuple[Lane, Hashable, Parcel] | None = None
         self._since = 0.0
+        self._later: dict[Hashable, tuple[float, Lane, Parcel]] = {}
 
     def __bool__(self) -> bool:
         return self._current is not None or any(self._lanes.values())
+
+    @property
+    def is_backed_up(self) -> bool:
+        return self._current is not None and any(self._lanes.values())
 
     def put(self, lane: Lane, key: Hashable, parcel: Parcel) -> None:
         """It takes the place, in the queue too, of one with the same key."""
@@ -55,6 +61,22 @@ class Outbox:
         waiting[key] = parcel
         if len(waiting) > _LANE_LENGTH:
             del waiting[next(iter(waiting))]
+
+    def put_at(self, due: float, lane: Lane, key: Hashable, parcel: Parcel) -> None:
+        if due <= self._monotonic():
+            self.put(lane, key, parcel)
+        elif len(self._later) < _MOST_LATER:
+            self._later[key] = due, lane, parcel
+
+    @property
+    def deadline(self) -> float:
+        return min((due for due, _, _ in self._later.values()), default=float("inf"))
+
+    def poll(self) -> None:
+        for key, (due, lane, parcel) in list(self._later.items()):
+            if due <= self._monotonic():
+                del self._later[key]
+                self.put(lane, key, parcel)
 
     def _choose(self) -> None:
         while not self._lanes[self._turns[0]]:
