@@ -108,9 +108,9 @@ static bool hunts(void)
     return hunt >= HUNTING;
 }
 
-static bool makes_effort(radio_duty_effort_t effort)
+__attribute__((weak)) radio_duty_effort_t radio_duty_effort(void)
 {
-    return RADIO_DUTY_HAS_EFFORT && radio_duty_effort == effort;
+    return RADIO_DUTY_NO_MORE;
 }
 
 static void step_in(uint16_t counts)
@@ -154,7 +154,7 @@ static void start_listening(void)
 
 static void fall_asleep(void)
 {
-    if (makes_effort(RADIO_DUTY_STAY_AWAKE) && checking && !reached(cc2420_next_check - NAP)) {
+    if (radio_duty_effort() == RADIO_DUTY_STAY_AWAKE && checking && !reached(cc2420_next_check - NAP)) {
         stay_until = cc2420_next_check - NAP;
         hunt = HUNT_OVER;
         start_listening();
@@ -188,7 +188,7 @@ static bool take_check(void)
         credit -= HUNT + CATCH; /* the most that it can come to */
         checks_again = true;
         again_at = due + RADIO_DUTY_QUICK_PERIOD / 2;
-    } else if (makes_effort(RADIO_DUTY_CHECK_TWICE)) {
+    } else if (radio_duty_effort() == RADIO_DUTY_CHECK_TWICE) {
         checks_again = true;
         again_at = due + SECOND_LOOK;
     }
@@ -488,7 +488,7 @@ void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH
     }
     note_exchange(frame);
     uint16_t schedule = cc2420_checks_tell(now);
-    if (makes_effort(RADIO_DUTY_STAY_AWAKE)) {
+    if (radio_duty_effort() == RADIO_DUTY_STAY_AWAKE) {
         schedule |= RADIO_DUTY_IS_AWAKE;
     }
     if (refuses) {

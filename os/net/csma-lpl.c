@@ -55,6 +55,11 @@ static bool was_long; /* the last frame's last train */
 
 PROCESS(csma_process, "mac");
 
+__attribute__((weak)) bool radio_duty_knows_effort(void)
+{
+    return false;
+}
+
 static bool is_unicast(void)
 {
     return csma_queue.first.frame[0] & MK_FRAME_ACK_REQUEST;
@@ -113,7 +118,7 @@ static void learn(const struct radio_duty_train *train)
     }
     uint16_t period = period_of(train->schedule);
     uint16_t phase = (train->told_at + train->schedule) & (period - 1);
-    uint16_t flags = RADIO_DUTY_IS_QUICK | (RADIO_DUTY_HAS_EFFORT ? RADIO_DUTY_IS_AWAKE : 0);
+    uint16_t flags = RADIO_DUTY_IS_QUICK | (radio_duty_knows_effort() ? RADIO_DUTY_IS_AWAKE : 0);
     wake_ups[0] = (struct wake_up){tag, (train->schedule & flags) | period | phase,
                                    clock_time() >> AGE_SHIFT};
     slowest = MAX(slowest, period);
@@ -188,7 +193,7 @@ static void aim(struct radio_duty_train *train, const struct wake_up *entry, uin
         return;
     }
 
-    if (RADIO_DUTY_HAS_EFFORT && (entry->schedule & RADIO_DUTY_IS_AWAKE) && age < PROMISED_AGE &&
+    if (radio_duty_knows_effort() && (entry->schedule & RADIO_DUTY_IS_AWAKE) && age < PROMISED_AGE &&
         csma_queue.transmissions < AWAKE_TRIES) {
         train->start = now + back_off(AWAKE_WINDOW, random);
         return;

@@ -112,3 +112,45 @@ def test_a_function_that_nothing_names_stays_for_the_linker_to_drop():
     result = shrink(source, [], [])
     assert bodies(result)["f0"][1:-2] == RUN and "mk_shared.1" in bodies(result)
     assert result.count(".text.f0") == 1
+
+
+def alone(*body):
+    """One function, so that nothing is shared."""
+    source = program(*body)
+    result = shrink(source[: source.index("\t.section\t.text.f1")], [], [])
+    return [line.strip() for line in result.splitlines() if line][4:-2]
+
+
+def test_a_big_endian_number_is_loaded_as_it_is_needed():
+    swap = "eor r25,r24", "eor r24,r25", "eor r25,r24"
+    assert alone("ldd r24,Y+1", "ldd r25,Y+2", *swap) == ["ldd r25,Y+1", "ldd r24,Y+2"]
+    through_z = ["ldd r30,Z+1", "ldd r31,Z+2", "eor r31,r30", "eor r30,r31", "eor r31,r30"]
+    assert alone(*through_z) == through_z
+
+
+def test_a_last_call_is_a_jump_unless_it_may_be_skipped():
+    assert alone("call g", "ret") == ["jmp g"]
+    assert alone("sbrc r24,0", "call g", "ret") == ["sbrc r24,0", "call g", "ret"]
+
+
+FAR = [f"ldi r20,{n}" for n in range(70)]
+
+
+def test_a_far_branch_takes_another_jump_to_its_label():
+    result = alone("brne .+2", "rjmp .L9", "inc r2", "brsh .+2", "rjmp .L9", *FAR, ".L9:")
+    assert result[:5] == ["breq .Lhop0", "inc r2", "brsh .+2", ".Lhop0:", "rjmp .L9"]
+    assert alone("brlt .+2", "rjmp .L9", "inc r2", ".L9:") == ["brge .L9", "inc r2", ".L9:"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        ["brne .+2", "rjmp .L9", *FAR, "rjmp .L9", *FAR[::-1], ".L9:"],
+        ["brne .+2", "rjmp .L9", "/* #APP */", "nop", "/* #NOAPP */", ".L9:"],
+        ["breq .+4", "brlt .+2", "rjmp .L9", "inc r2", ".L9:"],
+        ["sbrc r2,0", "brne .+2", "rjmp .L9", "inc r2", ".L9:"],
+    ],
+    ids=["too far", "inline assembly", "passed by another", "skipped"],
+)
+def test_some_far_branches_stay(body):
+    assert alone(*body)[:4] == body[:4]

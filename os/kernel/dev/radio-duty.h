@@ -90,10 +90,10 @@ typedef enum __attribute__((packed)) {
     RADIO_DUTY_STAY_AWAKE   /* so that its senders need not all race for one moment */
 } radio_duty_effort_t;
 
-/* Whoever sets it defines it. Other images have neither the variable nor the code for it. */
-extern volatile radio_duty_effort_t radio_duty_effort __attribute__((weak));
-
-#define RADIO_DUTY_HAS_EFFORT (&radio_duty_effort != NULL)
+/* This node's, and whether its neighbours may make any. Both are weak, and say no: so an image
+ * that does not replace them has no code for it. Interrupts call the first. */
+radio_duty_effort_t radio_duty_effort(void);
+bool radio_duty_knows_effort(void);
 
 /* Whether a neighbour has lately asked all to check quickly, or many broadcasts have come. */
 bool radio_duty_was_roused(void);

@@ -19,10 +19,19 @@
 #define MOST_CREDIT  1024
 #define EARNING_TIME 1024
 
-volatile radio_duty_effort_t radio_duty_effort;
-
+static volatile radio_duty_effort_t effort;
 static uint8_t seconds_awake;
 static uint16_t spent;
+
+radio_duty_effort_t radio_duty_effort(void)
+{
+    return effort;
+}
+
+bool radio_duty_knows_effort(void)
+{
+    return true;
+}
 
 void mk_gateway_note_down(uint8_t first_byte)
 {
@@ -51,7 +60,7 @@ void mk_gateway_radio_tick(bool is_keyed)
     if (is_busy || stays_awake) {
         radio_duty_hurry(is_keying && mk_route_is_known());
     }
-    radio_duty_effort = stays_awake                      ? RADIO_DUTY_STAY_AWAKE
+    effort = stays_awake                      ? RADIO_DUTY_STAY_AWAKE
                         : is_busy && mk_route_is_lossy() ? RADIO_DUTY_CHECK_TWICE
                                                          : RADIO_DUTY_NO_MORE;
 }

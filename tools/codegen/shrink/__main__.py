@@ -7,7 +7,7 @@ no pass that shares them between functions. This is that pass.
 import argparse
 from pathlib import Path
 
-from codegen.shrink import entries, listing, outline, peephole
+from codegen.shrink import branches, entries, listing, outline, peephole
 
 
 def shrink(source: str, order: list[str], urgent: list[str]) -> str:
@@ -16,6 +16,7 @@ def shrink(source: str, order: list[str], urgent: list[str]) -> str:
     peephole.drop_swaps(lines)
     outline.share_runs(lines, order)
     peephole.jump_at_ends(lines)
+    branches.shorten(lines)
     return listing.write(lines)
 
 
