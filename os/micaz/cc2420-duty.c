@@ -154,7 +154,8 @@ static void start_listening(void)
 
 static void fall_asleep(void)
 {
-    if (radio_duty_effort() == RADIO_DUTY_STAY_AWAKE && checking && !reached(cc2420_next_check - NAP)) {
+    if (radio_duty_effort() == RADIO_DUTY_STAY_AWAKE && checking &&
+        !reached(cc2420_next_check - NAP)) {
         stay_until = cc2420_next_check - NAP;
         hunt = HUNT_OVER;
         start_listening();
@@ -445,14 +446,14 @@ ISR(TIMER3_COMPA_vect)
 
 void radio_duty_hurry(bool rouses)
 {
-    cc2420_lock();
-    if (rouses) {
-        cc2420_checks_rouse(clock_time());
-    } else {
-        cc2420_checks_hurry(clock_time());
+    ATOMIC_BLOCK(ATOMIC_RESTORESTATE)
+    {
+        if (rouses) {
+            cc2420_checks_rouse(clock_time());
+        } else {
+            cc2420_checks_hurry(clock_time());
+        }
     }
-    cli();
-    cc2420_unlock();
 }
 
 bool radio_duty_checks_half_way(void)

@@ -193,8 +193,8 @@ static void aim(struct radio_duty_train *train, const struct wake_up *entry, uin
         return;
     }
 
-    if (radio_duty_knows_effort() && (entry->schedule & RADIO_DUTY_IS_AWAKE) && age < PROMISED_AGE &&
-        csma_queue.transmissions < AWAKE_TRIES) {
+    if (radio_duty_knows_effort() && (entry->schedule & RADIO_DUTY_IS_AWAKE) &&
+        age < PROMISED_AGE && csma_queue.transmissions < AWAKE_TRIES) {
         train->start = now + back_off(AWAKE_WINDOW, random);
         return;
     }

@@ -100,9 +100,11 @@ bool mk_handshake_tick(mk_uplink *uplink, mk_link *link, uint8_t patience)
     if (uplink->handshake.stage == INVITED && silence > INVITATION_TIME)
         enter(uplink, IDLE);
 
-    bool is_over = uplink->handshake.stage == EXCHANGING &&
-                   (silence >= patience || (since >= LONGEST_HOLD && since >= gap(uplink) / 4) ||
-                    mk_spread_has_fresh_claim_waiting(link));
+    /* Any neighbour can claim a newer list. So only the first of several tries makes way. */
+    bool makes_way = uplink->handshake.recent == 1 && mk_spread_has_fresh_claim_waiting(link);
+    bool is_over =
+        uplink->handshake.stage == EXCHANGING &&
+        (silence >= patience || (since >= LONGEST_HOLD && since >= gap(uplink) / 4) || makes_way);
     if (is_over)
         give_up(uplink, link);
     return is_over;

@@ -1,5 +1,6 @@
 """Handshakes and invitations."""
 
+import itertools
 import random
 from dataclasses import replace
 
@@ -9,6 +10,8 @@ from motekey import suites
 from motekey.authority import simulation
 from motekey.authority.core import Request
 from motekey.gateway import edhoc, handshakes, status
+from motekey.gateway.assembly import Assembly
+from motekey.gateway.bodies import Piece
 from motekey.gateway.credentials import Credentials, Roster
 from support import edhoc_party
 from support.gateway_field import Rig, chain, star
@@ -252,3 +255,37 @@ def test_a_new_certificate_keeps_the_messages_and_stores_none_again():
     assert not status.nodes(rig.store, rig.roster)[0]["keyed"]
     rig.settle(120)
     assert node.handshakes == 2 and rig.stored() == [(2, b"once")] and node.confirmed == [b"once"]
+
+
+def test_a_claim_of_many_hops_holds_no_place_for_long():
+    rig = Rig(star(5), range(2, 7))
+    rig.field.loses = lambda way, node, body: node < 6 or rig.field.now < 40
+    for node in range(2, 6):
+        rig.field.inject(node, KNOCK)
+    rig.run(25)
+    for _ in range(12):
+        for node in range(2, 6):
+            rig.field.inject(node, KNOCK, hops=255)
+            rig.field.inject(node, piece(1, 1, 0, 90, bytes(30)), hops=255)
+        rig.run(30)
+    assert rig.nodes[6].keys
+
+
+def test_a_flood_of_questions_for_pieces_does_not_keep_a_node_out():
+    rig, gap = Rig(chain(1), [2]), itertools.count()
+    rig.field.has_room = lambda: next(gap) % 2 == 0
+    for turn in range(300):
+        for stranger in range(100 + 20 * turn, 120 + 20 * turn):
+            rig.field.inject(stranger, piece(1, 1, 0, 30, bytes(30)), hops=255)
+        rig.run(0.1)
+    assert rig.nodes[2].keys
+
+
+def test_no_way_to_join_pieces_is_tried_twice():
+    assembly = Assembly()
+    for start, end in itertools.combinations(range(8), 2):
+        assembly.add(Piece(1, 3, start, 8, bytes(end - start)))
+    last = Piece(1, 3, 7, 8, b"\0")
+    assert [list(assembly.untried(last)) for _ in range(2)] == [[bytes(8)], []]
+    endings = (Piece(1, 3, 7, 8, bytes([n])) for n in range(1, 256))
+    assert sum(len(list(assembly.untried(each))) for each in endings) == 63

@@ -357,3 +357,22 @@ def test_a_gateway_that_is_revoked_stops_and_stays_stopped(rig):
     assert rig.outcome(2, b"x").result == "not-sent"
     with pytest.raises(MotekeyError, match="certificate is revoked"):
         rig.restart()
+
+
+def test_a_retry_that_is_held_through_a_handshake_and_a_reboot_is_not_stored_again(rig):
+    node = rig.nodes[2]
+    node.reboot()
+    unheard = node.request(2, b"\0\1early")
+    node.reboot()
+    rig.field.inject(2, node.request(2, b"\0\1once"))
+    rig.field.inject(2, unheard)
+    rig.run(2)
+    node.queue.clear()
+    node.start()
+    assert rig.run(30, lambda: node.handshakes == 2)
+    retry = node.request(2, b"\0\1once")
+    node.reboot()
+    rig.settle()
+    rig.field.inject(2, retry)
+    rig.run(2)
+    assert rig.stored().count((2, b"once")) == 1

@@ -53,12 +53,14 @@ def after(seed, *generated):
 
 
 class Air(ExitStack):
-    """Mock boards that all hear each other, a tick at a time."""
+    """Mock boards, a tick at a time."""
 
     def __init__(self):
         super().__init__()
         self.boards, self.lines, self.frames = {}, {}, []
         self.carries = lambda sender, frame: True
+        self.are_in_range = lambda sender, node: sender != node
+        self.typed = {}  # at each node's console, in the next tick
 
     def boot(self, folder, node, **changed):
         """A node that runs already loses its power first."""
@@ -82,8 +84,9 @@ class Air(ExitStack):
         frames = [(sender, frame) for sender, frame in frames if self.carries(sender, frame)]
         self.frames += frames
         for node, board in self.boards.items():
-            heard = (bytes([len(frame)]) + frame for sender, frame in frames if sender != node)
-            board.stdin.write(b"".join(heard) + b"\0")
+            heard = [bytes([len(f)]) + f for sender, f in frames if self.are_in_range(sender, node)]
+            typed = [bytes([0xFF, byte]) for byte in self.typed.pop(node, b"")]
+            board.stdin.write(b"".join(heard + typed) + b"\0")
             board.stdin.flush()
 
     def run(self, seconds, until=lambda: False):

@@ -29,7 +29,7 @@ _TAKERS = {
 # The most that is on the stack as the main loop enters each kind. tests/firmware/test_stack.py
 # holds these to the emulator.
 ENTERED_AT = {"process": 30, "deferred": 40, "other": 56, "input": 60, "export": 64, "sent": 104}
-ENTERED_AT |= {"routed": 96, "command": 144}
+ENTERED_AT |= {"routed": 96, "command": 156}
 # Where pointers lead beneath these functions of the system's: to kinds, and to more of its own.
 _BENEATH = {
     "send": ("sent",),

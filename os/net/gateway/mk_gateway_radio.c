@@ -61,8 +61,8 @@ void mk_gateway_radio_tick(bool is_keyed)
         radio_duty_hurry(is_keying && mk_route_is_known());
     }
     effort = stays_awake                      ? RADIO_DUTY_STAY_AWAKE
-                        : is_busy && mk_route_is_lossy() ? RADIO_DUTY_CHECK_TWICE
-                                                         : RADIO_DUTY_NO_MORE;
+             : is_busy && mk_route_is_lossy() ? RADIO_DUTY_CHECK_TWICE
+                                              : RADIO_DUTY_NO_MORE;
 }
 
 #else

@@ -14,10 +14,11 @@ _MOST_WAYS = 64
 
 
 class Assembly:
-    __slots__ = ("_pieces",)
+    __slots__ = ("_pieces", "_tried")
 
     def __init__(self) -> None:
         self._pieces: list[Piece] = []  # each starts at 0, or where another ends
+        self._tried: set[bytes] = set()
 
     def _ending_at(self, offset: int, like: Piece) -> list[Piece]:
         wanted = like.message, like.length, offset
@@ -39,5 +40,9 @@ class Assembly:
             self._pieces.append(piece)
         return piece.end
 
-    def messages(self, last: Piece) -> Iterator[bytes]:
-        return islice(self._ways_to(last), _MOST_WAYS)
+    def untried(self, last: Piece) -> Iterator[bytes]:
+        """Each may cost curve work, so a session gets only so many."""
+        for message in islice(self._ways_to(last), _MOST_WAYS):
+            if message not in self._tried and len(self._tried) < _MOST_WAYS:
+                self._tried.add(message)
+                yield message

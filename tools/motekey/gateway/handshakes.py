@@ -77,13 +77,15 @@ class Handshakes:
             self._send(origin, *replies)
 
     def _send(self, origin: Origin, *pieces: Piece) -> None:
+        lane = Lane.HANDSHAKES if self._invitations.has_place(origin.node) else Lane.UNINVITED
         for index, piece in enumerate(pieces):
             due = self._parts.world.monotonic() + index * _PIECE_GAP_S
             parcel = Parcel(origin.node, piece.encode(), due + useful_s(origin.hops), origin.parent)
-            self._parts.outbox.put_at(due, Lane.HANDSHAKES, (origin, piece), parcel)
+            key = origin.node, piece.handshake, piece.message, piece.offset
+            self._parts.outbox.put_at(due, lane, key, parcel)
 
     def _take_1(self, origin: Origin, session: _Session, last: Piece) -> None:
-        party = edhoc.Party(self._endpoint, next(session.pieces.messages(last)))
+        party = edhoc.Party(self._endpoint, next(session.pieces.untried(last), b""))
         session.answers[2] = party.output or _REFUSAL
         if party.status == edhoc.OK:
             session.party = party
@@ -95,7 +97,7 @@ class Handshakes:
         """One that is damaged or forged gets no error, which would end the node's own."""
         party, note = session.party, self._parts.note
         assert party is not None
-        for message in session.pieces.messages(last):
+        for message in session.pieces.untried(last):
             party.receive(message)
             if party.status not in edhoc.NOT_THE_PEERS:
                 break
@@ -126,11 +128,11 @@ class Handshakes:
 
         def stored(is_kept: bool) -> None:
             if is_kept:
+                self._send(origin, reply)
                 if session.peer:
                     self._parts.note(f"node {origin.node} is keyed, with serial {peer.serial}")
                     self._invitations.keyed(origin.node)
                 session.peer = None
-                self._send(origin, reply)
 
         store = self._parts.store
         node = store.node(origin.node) or Node(origin.node)

@@ -70,7 +70,7 @@ class Intake:
         if request.sequence > highest:
             now, clock = parts.world.wall(), int.from_bytes(payload[:4])
             if is_new_secret:
-                self._promote(node, request.boot)
+                self._promote(node)
             if is_message and (number := int.from_bytes(payload[4:_HEAD])) != last:
                 name, last = parts.standing.roster.name(node.node), number
                 message = parts.store.add_message(
@@ -98,9 +98,8 @@ class Intake:
 
         parts.store.then(stored)
 
-    def _promote(self, node: Node, boot: bytes) -> None:
-        """The old secret goes, and with it the need to know its boots. One may live on, though."""
-        self._parts.store.forget_boots(node.node, but=(boot, node.boot or boot))
+    def _promote(self, node: Node) -> None:
+        """The old secret goes. Its boots stay known, since any of them may have had the new one."""
         node.serial, node.secret = node.next_serial, node.next_secret
         node.next_serial = node.next_secret = None
         node.keyed_at = self._parts.world.wall()

@@ -19,6 +19,7 @@ _AGAIN_S = 3
 _UNOPENED_S = 20  # between invitations for one node's requests
 _REFUSED_S = 60
 _LOOK_S = 1
+_MOST_HOPS = 8  # that count in these times, since anybody can claim more
 
 
 @dataclass
@@ -37,6 +38,10 @@ class _Place:
     until: float
     latest: float
     has_started: bool = False
+
+
+def _hops(origin: bodies.Origin) -> int:
+    return min(origin.hops, _MOST_HOPS)
 
 
 class Invitations:
@@ -86,12 +91,15 @@ class Invitations:
         """One that starts late loads the relays too, and so takes its place back."""
         caller = self._callers.get(origin.node)
         if caller and origin.node not in self._places:
-            latest = caller.invited_at + _LONGEST_S + 20 * caller.origin.hops
+            latest = caller.invited_at + _LONGEST_S + 20 * _hops(caller.origin)
             if self._now() < latest:
                 self._places[origin.node] = _Place(latest, latest)
         if place := self._places.get(origin.node):
             place.has_started = True
-            place.until = min(self._now() + _SILENCE_S + 2 * origin.hops, place.latest)
+            place.until = min(self._now() + _SILENCE_S + 2 * _hops(origin), place.latest)
+
+    def has_place(self, node: int) -> bool:
+        return node in self._places
 
     def keyed(self, node: int) -> None:
         self._callers.pop(node, None)
@@ -136,7 +144,7 @@ class Invitations:
             self._look_at = now + _LOOK_S
             return
         for caller in sorted(waiting, key=self._rank):
-            node, hops, parent = caller.origin.node, caller.origin.hops, caller.origin.parent
+            node, hops, parent = caller.origin.node, _hops(caller.origin), caller.origin.parent
             if node in self._places or now < caller.not_before:
                 self._look_at = now + _LOOK_S
             elif (path := self._routes.path(node, parent)) is None:

@@ -1,4 +1,4 @@
-"""What waits to go down. Its three lanes take turns, so that none can starve another."""
+"""What waits to go down. Its lanes take turns, so that none can starve another."""
 
 from collections import deque
 from collections.abc import Callable, Hashable
@@ -10,6 +10,7 @@ from motekey.gateway.surroundings import Notes
 
 _LANE_LENGTH = 4096
 _MOST_LATER = 64  # a node asks again for a piece that does not come
+_MOST_HOPS = 16  # that are believed of a packet, for the time that its answer may wait
 _TURN_S = 3  # after which a packet that the sink goes on refusing lets the others try
 
 
@@ -17,6 +18,7 @@ class Lane(Enum):
     COMMANDS = auto()
     CONFIRMATIONS = auto()
     HANDSHAKES = auto()
+    UNINVITED = auto()  # answers to pieces that anybody may have sent
 
 
 @dataclass
@@ -34,7 +36,7 @@ class Parcel:
 
 def useful_s(hops: int) -> float:
     """How long an answer is worth sending: by then the node has asked again."""
-    return 8 + 2 * hops
+    return 8 + 2 * min(hops, _MOST_HOPS)
 
 
 class Outbox:
@@ -65,7 +67,7 @@ class Outbox:
     def put_at(self, due: float, lane: Lane, key: Hashable, parcel: Parcel) -> None:
         if due <= self._monotonic():
             self.put(lane, key, parcel)
-        elif len(self._later) < _MOST_LATER:
+        elif len(self._later) < _MOST_LATER // (2 if lane == Lane.UNINVITED else 1):
             self._later[key] = due, lane, parcel
 
     @property

@@ -214,9 +214,6 @@ class Store:
     def save_boot(self, node: int, boot: bytes, highest: int, number: int | None) -> None:
         self._change("REPLACE INTO boots VALUES (?, ?, ?, ?)", node, boot, highest, number)
 
-    def forget_boots(self, node: int, but: tuple[bytes, bytes]) -> None:
-        self._change("DELETE FROM boots WHERE node = ? AND boot NOT IN (?, ?)", node, *but)
-
     def add_message(self, *columns: Any) -> Message:
         """Takes a message's members, less its id."""
         added = self._change("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *columns)
