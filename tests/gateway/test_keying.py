@@ -259,10 +259,10 @@ def test_a_new_certificate_keeps_the_messages_and_stores_none_again():
 
 def test_a_claim_of_many_hops_holds_no_place_for_long():
     rig = Rig(star(5), range(2, 7))
-    rig.field.loses = lambda way, node, body: node < 6 or rig.field.now < 40
+    rig.field.loses = lambda way, node, body: node < 6 or rig.field.now < 410
     for node in range(2, 6):
         rig.field.inject(node, KNOCK)
-    rig.run(25)
+    rig.run(400)
     for _ in range(12):
         for node in range(2, 6):
             rig.field.inject(node, KNOCK, hops=255)

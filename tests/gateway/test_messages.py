@@ -361,6 +361,7 @@ def test_a_gateway_that_is_revoked_stops_and_stays_stopped(rig):
 
 def test_a_retry_that_is_held_through_a_handshake_and_a_reboot_is_not_stored_again(rig):
     node = rig.nodes[2]
+    rig.field.loses = lambda way, _node, body: way == "up" and body[0] >> 5 == 1
     node.reboot()
     unheard = node.request(2, b"\0\1early")
     node.reboot()
@@ -372,6 +373,7 @@ def test_a_retry_that_is_held_through_a_handshake_and_a_reboot_is_not_stored_aga
     assert rig.run(30, lambda: node.handshakes == 2)
     retry = node.request(2, b"\0\1once")
     node.reboot()
+    rig.field.loses = lambda way, _node, body: False
     rig.settle()
     rig.field.inject(2, retry)
     rig.run(2)
