@@ -59,8 +59,7 @@ enum {
 /* The count of packets that have passed halves after so many seconds. */
 #define LOAD_HALF_LIFE 64
 
-/* About two and four nodes' packets, at two a minute. */
-#define BUSY_LOAD  6
+/* About four nodes' packets, at two a minute. */
 #define TRUNK_LOAD 12
 
 linkaddr_t mk_route_parent;
@@ -337,11 +336,6 @@ void mk_route_take_turns(void)
     if (crowding <= 2 * CROWD && load > 1 && mk_route_quality_is_good()) {
         swap_parents();
     }
-}
-
-bool mk_route_is_busy(void)
-{
-    return load >= BUSY_LOAD;
 }
 
 bool mk_route_is_trunk(void)

@@ -148,8 +148,7 @@ void mk_route_note_sending(int status);
 void mk_route_note_tries(uint8_t tries);
 /* No packet waits, so the next may go to another parent. */
 void mk_route_take_turns(void);
-/* Whether a few nodes' packets have lately gone by this one, and whether many. */
-bool mk_route_is_busy(void);
+/* Whether several nodes' packets have lately gone by this one. */
 bool mk_route_is_trunk(void);
 /* Whether there is a new parent or a new key since the last call, and so a reason to try again. */
 bool mk_route_has_news(void);
