@@ -29,9 +29,9 @@ static void put_string(parameters *p, mk_oscore_bytes string)
 static void prepare(parameters *p, const mk_oscore_keys *keys, const mk_oscore_stamp *request,
                     const mk_oscore_stamp *nonce)
 {
-    uint8_t *number = p->nonce + 1 + MK_OSCORE_ID_MAX;
-
     memcpy(p->nonce, keys->common_iv, sizeof p->nonce);
+
+    uint8_t *number = p->nonce + 1 + MK_OSCORE_ID_MAX;
     p->nonce[0] ^= nonce->id.len;
     for (uint8_t i = 0; i < nonce->id.len; i++)
         (number - nonce->id.len)[i] ^= nonce->id.bytes[i];

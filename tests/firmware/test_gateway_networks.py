@@ -154,8 +154,8 @@ def test_the_longest_command_reaches_a_node_whose_path_does_not_fit_a_packet(tmp
 def test_reporting_every_five_minutes_no_node_but_the_sink_draws_over_330_ua(tmp_path, seed):
     run = run_of(tmp_path, crowds.grid(3), 7200, seed)
     rows = scenarios.rows(run.out / "nodes.csv")
-    sink, *others = (float(row["steady_ua"]) for row in rows)
-    print(f"{min(others):.0f} to {max(others):.0f} µA, and the sink {sink:.0f}")
-    assert max(others) <= 330
+    others = [float(row["steady_ua"]) for row in rows[1:]]
+    print(f"{min(others):.0f} to {max(others):.0f} µA")
+    assert max(others) <= 330 and rows[0]["steady_ua"] == ""
     assert max(int(row["peak_ram_bytes"]) for row in rows) <= 4096 - 400
     assert assert_stored_once(run) >= 9 * 23

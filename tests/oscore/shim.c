@@ -61,11 +61,11 @@ int shim_write(uint8_t *out, const uint8_t *fields)
 int shim_read(uint8_t *fields, const uint8_t *value, int len)
 {
     mk_oscore_option option;
-    mk_oscore_bytes number = {option.number.bytes, sizeof option.number};
 
     if (!mk_oscore_read_option(&option, value, (uint8_t)len))
         return 0;
 
+    mk_oscore_bytes number = {option.number.bytes, sizeof option.number};
     uint8_t *end = give(fields, option.has_number ? number : (mk_oscore_bytes){NULL, 0});
     return (int)(give(give(end, option.context), option.kid) - fields);
 }

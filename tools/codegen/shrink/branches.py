@@ -2,6 +2,7 @@
 jump. One branch does instead if the label has come nearer, or another jump to it is near."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 from codegen.shrink.listing import SKIPS, Line
 
@@ -23,10 +24,10 @@ def _addresses(lines: list[Line]) -> dict[Line, int]:
 def _far_branches(lines: list[Line]) -> list[tuple[Line, Line]]:
     kept = [line for line in lines if not line.is_remark]
     code = [line for line in kept if line.code]
-    skipped = {after for line, after in zip(code, code[1:], strict=False) if line.mnemonic in SKIPS}
+    skipped = {after for line, after in pairwise(code) if line.mnemonic in SKIPS}
     return [
         (branch, jump)
-        for branch, jump in zip(kept, kept[1:], strict=False)
+        for branch, jump in pairwise(kept)
         if branch.mnemonic in _OPPOSITES and branch.operand == ".+2"
         if jump.code.startswith("rjmp .L") and not branch.is_fixed and branch not in skipped
     ]

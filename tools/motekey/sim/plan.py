@@ -115,6 +115,11 @@ class Plan:
         return self.options.gateway or self.options.live
 
     @property
+    def mains(self) -> set[int]:
+        """A gateway's sink has the PC's power, and its radio never sleeps."""
+        return set(self.options.mains) | ({identity.SINK} if self.has_gateway else set())
+
+    @property
     def currents(self) -> Currents:
         return self.options.currents
 

@@ -324,7 +324,7 @@ class Results:
             ],
             "outsiders": outsiders.describe(plan.attacks),
             "outsider_frames": self.outsider_frames,
-            "mains": sorted(set(plan.options.mains)),
+            "mains": sorted(plan.mains),
             "defines": sorted(set(plan.options.defines)),
             "revocations": self.spread.summary(),
         }

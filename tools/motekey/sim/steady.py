@@ -115,7 +115,7 @@ class Watch:
         """Begins again, with a plan whose last change is not in the past."""
         revoked = {node for revocation in plan.lists for node in revocation.nodes}
         self._stopped = plan.stopped
-        left_out = revoked | self._stopped | set(plan.options.mains)
+        left_out = revoked | self._stopped | plan.mains
         self._history = _History([node.id for node in plan.nodes if node.id not in left_out])
         self._planned_s = plan.last_change_ns / SECOND
         self._worked_s = self._planned_s
