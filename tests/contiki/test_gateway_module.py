@@ -1,6 +1,7 @@
 """mk_gateway.h in the module, under the stand-in for Contiki-NG, with the real gateway."""
 
 import shutil
+import subprocess
 
 from support.contiki import TICKS, Air, built
 from support.firmware import APPS
@@ -10,15 +11,19 @@ from support.gateway_bench import Desk, authority_of
 def test_messages_and_commands_cross_a_relay_and_outlast_a_reboot(tmp_path):
     shutil.copy(APPS / "meter" / "meter.c", tmp_path)
     built(tmp_path, "cooja", "APPLICATION=meter.c")
-    authority, ticks = authority_of([1, 2, 3]), 0
+    symbols = subprocess.check_output(["nm", "-Std", tmp_path / "program"], text=True)
+    assert "16384 B simSerialReceivingData" in symbols
+    authority, ticks, unsent = authority_of([1, 2, 3]), 0, b""
     desk = Desk(authority, lambda: ticks / TICKS)
 
     def serve(seconds, until):
-        nonlocal ticks
+        nonlocal ticks, unsent
         for _ in range(seconds * TICKS):
             first, ticks = len(air.lines[1]), ticks + 1
             air.tick()
-            air.typed[1] = desk.answer([line.encode() for line in air.lines[1][first:]])
+            unsent += desk.answer([line.encode() for line in air.lines[1][first:]])
+            count = len(unsent) if 0 in unsent else 25  # a line may come in pieces
+            air.typed[1], unsent = unsent[:count], unsent[count:]
             if until():
                 return
         raise AssertionError(desk.notes, air.lines)

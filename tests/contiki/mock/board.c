@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "contiki.h"
+#include "dev/rs232.h"
 #include "dev/serial-line.h"
 #include "lib/csprng.h"
 #include "net/netstack.h"
@@ -88,7 +89,7 @@ static void use_the_air(void)
     fflush(stdout);
     for (int len; (len = getchar()) != 0;) {
         if (len == 0xff) {
-            serial_line_input_byte(getchar());
+            rs232_keep(getchar());
             continue;
         }
         packetbuf_clear();
@@ -98,6 +99,7 @@ static void use_the_air(void)
         packetbuf_set_datalen(len);
         NETSTACK_MAC.input();
     }
+    rs232_hand_over();
 }
 
 int main(void)

@@ -18,7 +18,7 @@ include $(foreach folder,$(MODULEDIRS),$(folder)/Makefile.$(notdir $(folder)))
 
 KERNEL := lib/random net/linkaddr net/packetbuf $(addprefix sys/,ctimer etimer log process timer)
 STORAGE := $(or $(filter nrf52840,$(TARGET)),$(if $(filter native,$(TARGET)),disk),flash)
-FILES := $(MOCK)board.c $(MOCK)csma-output.c $(MOCK)$(STORAGE).c $(MOCK)nullnet.c $(MOCK)serial-line.c \
+FILES := $(patsubst %,$(MOCK)%.c,board csma-output $(STORAGE) nullnet rs232 serial-line) \
   $(APPLICATION) $(KERNEL:%=$(OS)/kernel/%.c) $(wildcard $(MODULEDIRS:%=%/*.c))
 vpath %.c $(sort $(dir $(FILES)))
 CFLAGS += -DCONTIKI_TARGET_COOJA=$(if $(filter cooja,$(TARGET)),1,0)
