@@ -83,6 +83,7 @@ def test_a_revocation_goes_through_it_and_its_folder_tells(ran):
     assert summary(ran[0])["revocations"][0]["uninformed_nodes"] == []
     status = json.loads(motekey("status", "--json", "--folder", ran[0] / "gateway").stdout)
     assert [(row["revoked"], row["list"]) for row in status["nodes"]] == [(0, 1), (0, 1), (1, 0)]
+    assert motekey("status", "--folder", ran[0] / "gateway").stdout.count(" at ") == 3
 
 
 def test_the_same_seed_gives_the_same_files_and_replaces_the_folder(ran):

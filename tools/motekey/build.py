@@ -1,11 +1,11 @@
 """Builds the MICAz image of an application, with its authority's table."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal, ParamSpec
+from typing import Literal
 
 from motekey.authority import simulation
 from motekey.baselines import MOTEKEY
@@ -26,8 +26,6 @@ from motekey.suites import DEFAULT, SUITES
 SUFFIXES = (".c", ".cpp", ".cc", ".cxx")
 ALWAYS_ON = ("MK_CONF_ALWAYS_ON=1",)  # the defines of a firmware whose radio never sleeps
 WITH_KIDS = ("MK_CONF_KIDS=1",)  # and of one that also takes credentials by kid
-
-_Settings = ParamSpec("_Settings")
 
 
 def features(credentials: str, always_on: bool) -> tuple[str, ...]:
@@ -121,15 +119,16 @@ def warn(line: str) -> None:
     terminal.say(line, stderr=True)
 
 
-def _with_warnings_shown(builder: Callable[_Settings, Built]) -> Callable[_Settings, Path]:
-    def firmware(*given: _Settings.args, **named: _Settings.kwargs) -> Path:
-        """Takes what `image` takes, and gives the ELF file. Warnings go to the terminal."""
-        built = builder(*given, **named)
-        for line in built.warnings:
-            warn(line)
-        return built.elf
-
-    return firmware
-
-
-firmware = _with_warnings_shown(image)
+def firmware(
+    app: str | Path,
+    suite: str = DEFAULT,
+    defines: Sequence[str] = (),
+    ca: Path | Literal["simulation"] | None = "simulation",
+    security: str = MOTEKEY,
+    from_scenario: bool = False,
+) -> Path:
+    """The ELF file of that `image`. Its warnings go to the terminal."""
+    built = image(app, suite, defines, ca, security, from_scenario)
+    for line in built.warnings:
+        warn(line)
+    return built.elf

@@ -21,6 +21,7 @@ from motekey.revocation import lists
 
 IDENTITY, ROSTER, DATABASE = "identity.json", "roster.json", "gateway.db"
 SOCKET, LOCK = "control.sock", "gateway.lock"
+SIMULATED = "simulated.txt"  # marks a folder whose times count from a simulation's start
 VERSION = 1
 
 _NOT_FOR_GIT = (f"/{IDENTITY}", f"/{ROSTER}", f"/{DATABASE}*", f"/{SOCKET}", f"/{LOCK}")

@@ -15,9 +15,12 @@ from motekey.gateway import status as known
 _HEADINGS = "node", "state", "heard", "parent", "hops", "battery", "firmware", "list", "neighbours"
 
 
-def _ago(then: float | None, now: float) -> str:
+def _ago(then: float | None, now: float | None) -> str:
+    """A simulation has no `now`."""
     if then is None:
         return "never"
+    if now is None:
+        return f"at {then:.0f} s"
     seconds = max(0, now - then)
     for unit, size in ("d", 86400), ("h", 3600), ("min", 60):
         if seconds >= 2 * size:
@@ -25,7 +28,7 @@ def _ago(then: float | None, now: float) -> str:
     return f"{seconds:.0f} s ago"
 
 
-def _cells(row: dict[str, Any], now: float) -> list[str]:
+def _cells(row: dict[str, Any], now: float | None) -> list[str]:
     unlisted = (row["neighbour_count"] or 0) - len(row["neighbours"])
     cells = (
         row["node"],
@@ -54,7 +57,7 @@ def status(folder: Path, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"running": bool(channel), "list": number, "nodes": rows}, indent=2))
         return
-    now = time.time()
+    now = None if (folder / gateways.SIMULATED).exists() else time.time()
     table = [[*_HEADINGS, "name"], *([*_cells(row, now), row["name"]] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for cells in table:

@@ -9,18 +9,17 @@ from pathlib import Path
 from motekey.common import writing
 from motekey.common.errors import MotekeyError
 from motekey.common.text import printable
-from motekey.gateway.folder import check_stopped
+from motekey.gateway.folder import SIMULATED, check_stopped
 from motekey.sim.gateway import SimulatedGateway
 from motekey.sim.record import Event, Notice, format_seconds
 
 MESSAGES, LOG = FILES = "messages.jsonl", "gateway.log"
 FOLDER = "gateway"
-_MARK = "simulated.txt"
 
 
 def _check_replaceable(folder: Path) -> None:
     """`motekey gateway` keeps a real network's messages under the same name."""
-    if os.path.lexists(folder) and (folder.is_symlink() or not (folder / _MARK).is_file()):
+    if os.path.lexists(folder) and (folder.is_symlink() or not (folder / SIMULATED).is_file()):
         raise MotekeyError(
             f"{folder} is not a simulation's, and would be replaced: give another --out"
         )
@@ -33,7 +32,9 @@ def kept(scratch: Path, out: Path) -> Iterator[Path]:
     made, final = scratch / FOLDER, out / FOLDER
     _check_replaceable(final)
     yield made
-    writing.write(made / _MARK, "The next `motekey sim --gateway` replaces this whole folder.\n")
+    writing.write(
+        made / SIMULATED, "The next `motekey sim --gateway` replaces this whole folder.\n"
+    )
     _check_replaceable(final)
     if final.exists():
         final.rename(scratch / "earlier")
