@@ -122,6 +122,7 @@ def test_a_command_is_carried_out_once_or_refused_with_a_reason(farm):
     dashboard.command(2, b"while away").wait_for_publish(PATIENCE_S)
     again = farm.start()
     assert dashboard.next("outcome")[1]["reason"] == "retained"
+    dashboard.command(2, b"", retain=True)  # clears it, and is no command
     assert farm.outcome(2, b"flaky", qos=1, command_id=b"7") == "repeated"
     assert farm.outcome(2, b"last") == "arrived"
     assert farm.nodes[2].commands == [b"\0\xffopen", b"x" * 40, b"flaky", b"last"]

@@ -90,7 +90,9 @@ def deliver(
     elif port is not None:
         connection = delivery.connected(port, baud)
     else:
-        raise MotekeyError(f"give --port: this authority has no gateway running on {folder}")
+        raise MotekeyError(
+            f"give --port, or a gateway's --folder: none of this authority's runs on '{folder}'"
+        )
     try:
         with connection as converse:
             _hand_over(ca, authority, converse, reconcile)

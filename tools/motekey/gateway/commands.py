@@ -135,7 +135,7 @@ class Commands:
         if standing.is_revoked(number, node):
             return f"node {number} is revoked"
         if not node and number not in standing.roster.members:
-            return f"node {number} is unknown"
+            return f"node {number} is unknown: `motekey status` lists the nodes"
         if not node or not (
             node.next_secret or (node.secret and node.serial not in standing.serials)
         ):

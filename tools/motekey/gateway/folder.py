@@ -65,7 +65,8 @@ def _document(file: Path, advice: str) -> Iterator[dict[str, Any]]:
 def check(path: Path) -> None:
     if not (path / IDENTITY).exists():
         raise MotekeyError(
-            f"{path} holds no gateway: give --folder, or run `motekey provision --gateway`"
+            f"the folder '{path}' holds no gateway: name another with --folder, or make one with"
+            " `motekey provision --gateway` or `motekey sim --live`"
         )
 
 

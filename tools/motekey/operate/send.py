@@ -34,7 +34,9 @@ def _ask(path: Path, node: str, payload: bytes) -> Outcome:
     given = control.clock()
     if not (channel := control.connect(path)):
         gateways.check(path)
-        raise MotekeyError(f"no gateway is running on {path}: start `motekey gateway`")
+        raise MotekeyError(
+            f"no gateway is running on {path}: start `motekey gateway` on that folder"
+        )
     with channel:
         channel.settimeout(LIFE_S + _GRACE_S)
         try:

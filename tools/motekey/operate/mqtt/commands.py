@@ -24,7 +24,8 @@ MOST_REPORTS = 1000
 _NUMBER = re.compile(r"[1-9][0-9]{0,4}")
 _REASONS = {
     "topic": "the topic must hold a node's number, from 1 to 65535",
-    "retained": "a retained command is never carried out: publish it without the retain flag",
+    "retained": "a retained command is never carried out: clear it with an empty retained"
+    " message, and publish it without the retain flag",
     "repeated": "this command has come before, and is not carried out again",
     "needs-id": "at QoS 1 a repeat cannot be told from a new command:"
     " publish at QoS 2 or 0, or give it an id as correlation data",
@@ -56,6 +57,8 @@ class Commands:
 
     def receive(self, message: MQTTMessage, is_qos_kept: bool) -> None:
         self.collect()
+        if message.retain and not message.payload:  # that only clears a retained one
+            return
         named = message.topic.removeprefix(f"{self._prefix}/").removesuffix("/command")
         node = int(named) if _NUMBER.fullmatch(named) and int(named) <= 0xFFFF else None
         command_id = bytes(getattr(message.properties, "CorrelationData", b""))
