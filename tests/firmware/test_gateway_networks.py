@@ -124,6 +124,17 @@ def test_fifty_lossy_nodes_are_keyed_within_a_quarter_of_an_hour(tmp_path, place
     assert_stored_once(run)
 
 
+@LONG
+@pytest.mark.parametrize("seed", [1, 2])
+def test_fifty_lossy_nodes_work_off_an_outage_that_has_filled_them_all(tmp_path, seed):
+    flags = "--loss", "0.2", "--stop", "1@700", "--start", "1@1100"
+    run = run_of(tmp_path, crowds.field(50, 7, seed), 2800, seed, *EACH_MINUTE, *flags)
+    last = run.find("no room for")[-1][0] - 1100
+    print(f"the last reading found no room {last:.0f} s after the sink's return")
+    assert last <= 1200
+    assert_stored_once(run)
+
+
 def line(count):
     return [(node, 40 * node, 0) for node in range(1, count + 1)]
 

@@ -55,7 +55,7 @@ static bool carries_handshakes(void)
 void mk_gateway_radio_tick(bool is_keyed)
 {
     bool is_keying = !is_keyed && clock_seconds() < KEYING_TIME;
-    bool is_busy = is_keying || mk_route_is_trunk();
+    bool is_busy = is_keying || mk_route_is_trunk() || mk_route_is_held_up();
     bool stays_awake = mk_route_is_sink() || carries_handshakes();
     if (is_busy || stays_awake) {
         radio_duty_hurry(is_keying && mk_route_is_known());

@@ -27,9 +27,10 @@
 /* Further failures in a row say that the parent is away, and nothing of the link. */
 #define TELLING_FAILURES 2
 
-/* With the gateway a parent is often full, but only for a moment. So many rounds need no rest, and
- * further ones a short one: whatever waits here holds up its origin's timers. */
-#define EAGER_ROUNDS 6
+/* With the gateway a parent is often full, but only for a moment. So a few rounds need no rest.
+ * Further ones do, or after an outage the tries of all who are refused would fill the air. */
+#define EAGER_ROUNDS         3
+#define LONGEST_REFUSED_REST 8
 
 static mk_route_callback *deliver;
 static uint16_t sequence; /* 0 until the first packet */
@@ -39,7 +40,7 @@ static uint8_t seconds_to_rest, next_rest = FIRST_REST;
 static uint8_t excuses = MOST_EXCUSES / 2, failures;
 
 /* With the gateway. */
-static uint8_t eager_rounds;
+static uint8_t refusals;  /* rounds in a row that met a full parent or a busy channel */
 static bool has_made_way; /* the packet that is being sent up is no longer in the queue */
 
 MK_NET_HOOK void mk_gateway_stir(void)
@@ -57,6 +58,11 @@ void mk_route_forward_to(mk_route_callback *callback)
     deliver = callback;
 }
 
+bool mk_route_is_held_up(void)
+{
+    return refusals > 1 && mk_route_is_known();
+}
+
 bool mk_route_is_lossy(void)
 {
     return excuses >= MOST_EXCUSES / 2;
@@ -65,6 +71,21 @@ bool mk_route_is_lossy(void)
 void mk_route_forward_rest(void)
 {
     seconds_to_rest = next_rest + random_rand() % next_rest;
+}
+
+static void back_off(uint8_t longest)
+{
+    mk_route_forward_rest();
+    next_rest = mk_route_is_trunk() ? FIRST_REST : MIN(2 * next_rest, longest);
+}
+
+static void note_refusal(void)
+{
+    refusals += refusals <= EAGER_ROUNDS;
+    seconds_to_rest = 0;
+    if (refusals > EAGER_ROUNDS) {
+        back_off(LONGEST_REFUSED_REST);
+    }
 }
 
 static void note_success(uint8_t transmissions)
@@ -82,7 +103,7 @@ static void note_success(uint8_t transmissions)
     }
     /* The way down follows the way up, which should then stay as it is. */
     if (mk_gateway_is_linked()) {
-        eager_rounds = 0;
+        refusals = 0;
         mk_gateway_stir();
     } else if (mk_route_queue_oldest(false) == NULL) {
         mk_route_take_turns();
@@ -105,11 +126,9 @@ static void sent_up(void *unused, int status, int transmissions)
         if (status == MAC_TX_OK) {
             note_success(transmissions);
         } else if (mk_gateway_is_linked() && status == MAC_TX_COLLISION) {
-            eager_rounds += eager_rounds <= EAGER_ROUNDS;
-            seconds_to_rest = eager_rounds > EAGER_ROUNDS ? FIRST_REST : 0;
+            note_refusal();
         } else if (status != MAC_TX_QUEUE_FULL) {
-            mk_route_forward_rest();
-            next_rest = mk_route_is_trunk() ? FIRST_REST : MIN(2 * next_rest, LONGEST_REST);
+            back_off(LONGEST_REST);
         }
     }
     mk_route_send_next();

@@ -176,6 +176,8 @@ void mk_route_forward_to(mk_route_callback *callback);
 void mk_route_forward_tick(void);
 /* Whether packets to the parent have lately needed second tries, or none has gone yet. */
 bool mk_route_is_lossy(void);
+/* Whether the parent has refused the last few rounds of tries, or the channel was busy. */
+bool mk_route_is_held_up(void);
 /* Sends nothing up for a moment, in which routes can settle. */
 void mk_route_forward_rest(void);
 
