@@ -46,7 +46,7 @@ def _announce(ledger: Ledger) -> None:
     click.echo(
         f"Signed list {status.number}: {len(status.serials)} of {lists.CAPACITY} revocations,"
         f" admission key {status.epoch}.\n"
-        "The network learns of it from `motekey deliver`, at the sink's port or through the gateway."
+        "The network learns of it from `motekey deliver`, at the sink or through the gateway."
     )
 
 
