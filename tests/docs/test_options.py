@@ -7,6 +7,7 @@ from support import manual
 
 PAGE = manual.DOCS / "reference/options.md"
 HEADER = ROOT / "crypto/include/motekey/options.h"
+DEFAULT = re.compile(r"^#ifndef (?!MK_)(\w+_CONF_\w+)\n#define \1 +(.+)", re.MULTILINE)
 LISTED = [(row["Setting"], row["Default"]) for row in manual.rows(PAGE) if "Setting" in row]
 
 
@@ -20,6 +21,10 @@ def test_it_lists_exactly_the_header_s_options_with_their_defaults():
 
 def test_it_lists_exactly_the_kernel_s_and_the_applications_settings():
     sources = [path for folder in ("os", "apps") for path in (ROOT / folder).rglob("*.[ch]")]
-    text = "".join(path.read_text() for path in sources if path.name != "project-conf.h")
-    defaults = re.findall(r"^#ifndef (?!MK_)(\w+_CONF_\w+)\n#define \1 +(.+)", text, re.MULTILINE)
+    defaults = {
+        (name, value)
+        for path in sources
+        for name, value in DEFAULT.findall(path.read_text())
+        if path.name != "project-conf.h" or name.startswith(path.parent.name.upper())
+    }
     assert sorted(row for row in LISTED if not row[0].startswith("MK_")) == sorted(defaults)

@@ -76,11 +76,13 @@ def seeds(target):
         plain = [bytes([network]) for network in range(2 * len(NETWORKS))]
         return plain + [b"\3" + bytes(25) + deed for deed in (b"\5\1", b"\x09", b"\x08")]
     if target == "uplink":  # a confirmed request; a command, twice; the pieces of a handshake
-        handshake = b"\6\0\0\7\1\x10\0\0\0\x20" + bytes(16) + b"\0\0\7\0\x10\0\x10\0\x20\x58\x1e"
+        handshake = b"\6\0\0\7\1\x10\0\0\0\x20" + bytes(16) + b"\7\1\x10\0\x10\0\x20\x58\x1e"
         return [b"\1\0\0\0\3\0\0\4", b"\1\2\1\x20\4\0\4\0\0\4", b"\0" + handshake]
     if target == "route":  # an advert, and then packets that go up and down
         advert = b"\1\0\1\0\6" + bytes(6)
-        return [advert + bytes([0, 3, 0, 60, kind, 0, 1, 0, 3]) + bytes(55) for kind in (1, 2)]
+        return [
+            advert + bytes([0, 3, 0, 60, kind, 0, 1, 0, 3, 0, 1]) + bytes(53) for kind in (1, 2)
+        ]
     if target == "oscore":
         return [bytes.fromhex("19140837cbf3210017a2d301")]
     kinds = [*itertools.product((0, 3), (2, -24, -23)), (3, -22)]

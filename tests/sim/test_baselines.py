@@ -121,9 +121,9 @@ def visible(page):
 def test_what_is_on_the_air(collected):
     security, out, _ = collected
     frames = air(out)
-    # A report of collect has 9 bytes; node 3's begin with its distance and its id.
-    reports = [frame for frame in frames if re.fullmatch("020003.{12}", frame["data"])]
-    assert {int(frame["length"]) - 9 for frame in reports} == {23 if security == "none" else 36}
+    # A routed reading has 11 bytes; node 3's begin with their type, a rank and its number.
+    reports = [frame for frame in frames if re.fullmatch("1d..0003.{14}", frame["data"])]
+    assert {int(frame["length"]) - 11 for frame in reports} == {23 if security == "none" else 36}
     if security == "none":
         assert {frame["level"] for frame in frames} == {""} and tshark.keys(out) == []
         return

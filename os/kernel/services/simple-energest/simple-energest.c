@@ -49,7 +49,7 @@ static void summarise(void *timer)
     total += total == 0;
 
     LOG_INFO("--- Period summary #%u (%lu seconds)\n", number++,
-             (unsigned long)(total / ENERGEST_SECOND));
+             (unsigned long)((total + ENERGEST_SECOND / 2) / ENERGEST_SECOND));
     LOG_INFO("Total time  : %10lu\n", (unsigned long)total);
     PRINT_ROW("CPU         ", spent[ENERGEST_TYPE_CPU]);
     PRINT_ROW("LPM         ", spent[ENERGEST_TYPE_LPM]);
