@@ -91,6 +91,7 @@ def test_other_programs_hold_nothing_of_the_gateway(app):
     assert ("mk_route" in names) == (app == "collect")
 
 
+@LONG
 def test_a_small_lossy_network_stores_each_reading_once_through_restarts(tmp_path):
     flags = "--loss", "0.2", *restarts([2], 130, 50, 350)
     run = run_of(tmp_path, crowds.grid(3)[:3], 700, 1, *EACH_MINUTE, *flags)
