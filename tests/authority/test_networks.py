@@ -21,7 +21,7 @@ PAIR = toolchain.ROOT / "cooja_sims" / "pair.csc"
     ("suite", "method"),
     [
         ("opf160", 0),
-        ("ted127", 3),
+        pytest.param("ted127", 3, marks=pytest.mark.long),
         pytest.param("p256", 0, marks=pytest.mark.long),
         pytest.param("p192", 3, marks=pytest.mark.long),
         pytest.param("opf160", 3, marks=pytest.mark.long),
