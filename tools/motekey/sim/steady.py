@@ -22,6 +22,7 @@ _HOUR_S = 3600
 # within 600 s.
 _SETTLING_S = 260
 _WINDOW_S = 600
+_LOSSY_WINDOW_S = 1800  # a sender that misses its receiver searches for it, now and then
 _NEIGHBOUR_TIMEOUT_S = 600  # by default; only the advice rests on it
 
 # One that goes on with handshakes. Its back-offs grow for most of an hour, to 68 minutes and
@@ -104,6 +105,8 @@ class Watch:
         awake_ma = sum(plan.currents.milliamps[state] for state in ("radio.receive", "cpu.idle"))
         self._broadcast_mj = _BROADCAST_S * awake_ma * self._volts
         self._is_baseline = plan.is_baseline
+        is_lossy = plan.scenario.medium.success_ratio_tx < 1
+        self._calm_window_s = _LOSSY_WINDOW_S if is_lossy else _WINDOW_S
         self._holding: set[tuple[int, int]] = set()  # a node, and one whose key it has
         self._taking_turns: set[Link] = set()  # the links that have been evicted
         self._linking: set[int] = set()  # the nodes that are seen to run the link layer
@@ -210,7 +213,7 @@ class Watch:
             """Its start, and its least length. The long one serves any run that has room for it."""
             if unrest or to_s >= long_from_s + max(_RESTLESS_WINDOW_S, timers_s):
                 return long_from_s, _RESTLESS_WINDOW_S
-            return calm_from_s, _WINDOW_S
+            return calm_from_s, self._calm_window_s
 
         def unknown(cause: str, length_s: float) -> Unknown:
             needs_s = _rounded_up(now_s + 1)
