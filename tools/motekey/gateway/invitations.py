@@ -137,12 +137,12 @@ class Invitations:
         if now < self._look_at:
             return
         self._look_at = float("inf")
-        waiting = [caller for caller in self._callers.values() if caller.wants_until > now]
         if len(self._places) >= PLACES:
             return
         if len(self._places) >= _SURE_PLACES and self._outbox.is_backed_up:
             self._look_at = now + _LOOK_S
             return
+        waiting = [caller for caller in self._callers.values() if caller.wants_until > now]
         for caller in sorted(waiting, key=self._rank):
             node, hops, parent = caller.origin.node, _hops(caller.origin), caller.origin.parent
             if node in self._places or now < caller.not_before:
