@@ -13,6 +13,7 @@ from motekey.deliver import delivery
 from motekey.elf import Image
 from motekey.emulator import Mote
 from motekey.emulator.mote import Event
+from motekey.gateway.ports import BAUD
 from motekey.revocation import lists
 from motekey.revocation.session import Inquiry, Session
 from motekey.sim.keys import broadcast_keys
@@ -46,7 +47,7 @@ def test_a_missing_or_silent_port_gives_one_line(collect, tmp_path, monkeypatch)
     authority = issuer(2, suite=2, revoked=[900])
 
     def inquire(port):
-        with delivery.connected(port) as run:
+        with delivery.connected(port, BAUD) as run:
             run(Inquiry({}))
 
     (tmp_path / "file").touch()
