@@ -51,7 +51,7 @@ def collected(tmp_path_factory):
     """A lossy line whose last node reboots, and a fourth node that is out of everyone's range."""
     folder = tmp_path_factory.mktemp("collect")
     file = save(folder, csc([*LINE, (4, 500, 0)], COLLECT))
-    flags = "--duration", 255, "--loss", 0.2, "--reboot", "3@120", "--seed", 2
+    flags = "--duration", 255, "--loss", 0.2, "--reboot", "3@120"
     return folder / "out", succeed(file, folder / "out", *FAST, *flags).stdout
 
 

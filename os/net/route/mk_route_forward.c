@@ -60,7 +60,7 @@ void mk_route_forward_to(mk_route_callback *callback)
 
 bool mk_route_is_held_up(void)
 {
-    return refusals > 1 && mk_route_is_known();
+    return refusals > 1 && mk_route_is_known() && mk_route_queue_oldest(false) != NULL;
 }
 
 bool mk_route_is_lossy(void)

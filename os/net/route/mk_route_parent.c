@@ -424,6 +424,15 @@ static uint16_t next_gap(void)
     return MIN((has_route && crowding >= CROWD ? 8 : 4) * gap, SETTLED_GAP);
 }
 
+/* A broadcast may be lost unnoticed, so only in a crowd does one that is nearly due stand in. */
+static void tell_pupil(void)
+{
+    bool shares = crowding >= CROWD && MAX(seconds_left, seconds_held) <= ANSWER_TIME;
+    if (pupil != NOBODY && (shares || advertise(pupil))) {
+        pupil = NOBODY;
+    }
+}
+
 void mk_route_parent_tick(void)
 {
     static uint8_t ticks;
@@ -437,19 +446,14 @@ void mk_route_parent_tick(void)
     }
     watch_parent();
     seconds_held -= seconds_held > 0;
-    if (seconds_left == 1 && seconds_held == 0) {
-        if (advertise(NOBODY)) {
-            pupil = NOBODY;
-            if (gap == LONGEST_GAP) {
-                mk_route_quality_fade(parent());
-            }
-            farthest = gap < SECOND_GAP ? farthest : MK_ROUTE_UNREACHABLE;
-            advertise_after(next_gap());
+    tell_pupil();
+    if (seconds_left != 1 || seconds_held > 0) {
+        seconds_left -= seconds_left > 1;
+    } else if (advertise(NOBODY)) {
+        if (gap == LONGEST_GAP) {
+            mk_route_quality_fade(parent());
         }
-        return;
-    }
-    seconds_left -= seconds_left > 1;
-    if (pupil != NOBODY && MAX(seconds_left, seconds_held) > ANSWER_TIME && advertise(pupil)) {
-        pupil = NOBODY;
+        farthest = gap < SECOND_GAP ? farthest : MK_ROUTE_UNREACHABLE;
+        advertise_after(next_gap());
     }
 }
