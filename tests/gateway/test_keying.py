@@ -281,6 +281,38 @@ def test_a_flood_of_questions_for_pieces_does_not_keep_a_node_out():
     assert rig.nodes[2].keys
 
 
+def flood_from(rig, stranger, seconds):
+    """New handshakes, more of them than the sink has room to answer."""
+    gap, numbers = itertools.count(), itertools.cycle(range(256))
+    rig.field.has_room = lambda: next(gap) % 2 == 0
+    for _ in range(10 * seconds):
+        for number in itertools.islice(numbers, 20):
+            rig.field.inject(stranger, piece(number, 1, 0, 30, bytes(30)), hops=255)
+        rig.run(0.1)
+
+
+def test_one_place_does_not_let_a_flood_keep_a_node_out():
+    rig = Rig(chain(1), [2])
+    rig.field.loses = lambda way, node, body: rig.field.now < 10
+    rig.field.inject(100, KNOCK)
+    flood_from(rig, 100, seconds=45)
+    assert rig.nodes[2].keys
+
+
+def test_a_lost_last_message_is_repeated_in_spite_of_a_flood():
+    rig, lost = Rig(chain(1), [2]), []
+
+    def loses(way, node, body):
+        if (way, node) == ("down", 2) and rig.said("node 2 is keyed") and not lost:
+            lost.append(body)
+            return True
+        return rig.field.now < 10
+
+    rig.field.loses = loses
+    flood_from(rig, 100, seconds=45)
+    assert lost and rig.nodes[2].keys and rig.nodes[2].handshakes == 1
+
+
 def test_no_way_to_join_pieces_is_tried_twice():
     assembly = Assembly()
     for start, end in itertools.combinations(range(8), 2):

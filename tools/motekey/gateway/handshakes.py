@@ -71,18 +71,29 @@ class Handshakes:
             Piece(piece.handshake, number, start, len(answer), answer[start:][:size])
             for start in range(offset, len(answer), size)
         ]
-        if number == 4 and session.peer:
+        if number == 2 or answer == _REFUSAL:
+            self._send(origin, *replies)
+        elif session.peer:
             self._keep(origin, session, session.peer, replies[0])
         else:
-            self._send(origin, *replies)
+            self._conclude(origin, replies[0])
+
+    def _parcel(self, origin: Origin, piece: Piece, due: float) -> Parcel:
+        return Parcel(origin.node, piece.encode(), due + useful_s(origin.hops), origin.parent)
 
     def _send(self, origin: Origin, *pieces: Piece) -> None:
-        lane = Lane.HANDSHAKES if self._invitations.has_place(origin.node) else Lane.UNINVITED
         for index, piece in enumerate(pieces):
             due = self._parts.world.monotonic() + index * _PIECE_GAP_S
-            parcel = Parcel(origin.node, piece.encode(), due + useful_s(origin.hops), origin.parent)
+            lane = (
+                Lane.HANDSHAKES if self._invitations.admits_piece(origin.node) else Lane.UNINVITED
+            )
             key = origin.node, piece.handshake, piece.message, piece.offset
-            self._parts.outbox.put_at(due, lane, key, parcel)
+            self._parts.outbox.put_at(due, lane, key, self._parcel(origin, piece, due))
+
+    def _conclude(self, origin: Origin, message_4: Piece) -> None:
+        """A node that has proved itself needs no place, and has one such answer waiting at most."""
+        parcel = self._parcel(origin, message_4, self._parts.world.monotonic())
+        self._parts.outbox.put(Lane.HANDSHAKES, (origin.node, 4), parcel)
 
     def _take_1(self, origin: Origin, session: _Session, last: Piece) -> None:
         party = edhoc.Party(self._endpoint, next(session.pieces.untried(last), b""))
@@ -128,7 +139,7 @@ class Handshakes:
 
         def stored(is_kept: bool) -> None:
             if is_kept:
-                self._send(origin, reply)
+                self._conclude(origin, reply)
                 if session.peer:
                     self._parts.note(f"node {origin.node} is keyed, with serial {peer.serial}")
                     self._invitations.keyed(origin.node)

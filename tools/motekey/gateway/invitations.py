@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from motekey.gateway import bodies
 from motekey.gateway.outbox import Lane, Outbox, Parcel
-from motekey.gateway.routes import MAX_STRANGERS, Routes
+from motekey.gateway.routes import Routes
+from motekey.gateway.strangers import Strangers
 from motekey.gateway.trust import Standing
 
 PLACES = 4
@@ -19,6 +20,7 @@ _AGAIN_S = 3
 _UNOPENED_S = 20  # between invitations for one node's requests
 _REFUSED_S = 60
 _LOOK_S = 1
+_MOST_PIECES = 48  # message_2 in the smallest pieces, several times over
 _MOST_HOPS = 8  # that count in these times, since anybody can claim more
 
 
@@ -38,6 +40,7 @@ class _Place:
     until: float
     latest: float
     has_started: bool = False
+    pieces: int = 0  # that have been sent to it
 
 
 def _hops(origin: bodies.Origin) -> int:
@@ -50,7 +53,7 @@ class Invitations:
     ) -> None:
         self._now, self._standing, self._routes, self._outbox = monotonic, standing, routes, outbox
         self._callers: dict[int, _Caller] = {}
-        self._strangers: dict[int, None] = {}
+        self._strangers = Strangers()
         self._places: dict[int, _Place] = {}
         self._look_at = float("inf")
 
@@ -64,12 +67,8 @@ class Invitations:
 
     def _call(self, origin: bodies.Origin) -> None:
         now, node = self._now(), origin.node
-        if node not in self._standing.roster.members:
-            self._strangers.pop(node, None)
-            self._strangers[node] = None
-            if len(self._strangers) > MAX_STRANGERS:
-                del self._strangers[oldest := next(iter(self._strangers))]
-                self._callers.pop(oldest, None)
+        for forgotten in self._strangers.hear(node, node not in self._standing.roster.members):
+            self._callers.pop(forgotten, None)
         caller = self._callers.setdefault(node, _Caller(origin))
         caller.origin = origin
         if (place := self._places.get(node)) and not place.has_started:
@@ -98,8 +97,12 @@ class Invitations:
             place.has_started = True
             place.until = min(self._now() + _SILENCE_S + 2 * _hops(origin), place.latest)
 
-    def has_place(self, node: int) -> bool:
-        return node in self._places
+    def admits_piece(self, node: int) -> bool:
+        """Counts one for that node. Without a limit, one place could fill the lane of all."""
+        if not (place := self._places.get(node)):
+            return False
+        place.pieces += 1
+        return place.pieces <= _MOST_PIECES
 
     def keyed(self, node: int) -> None:
         self._callers.pop(node, None)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 
 from motekey.formats.identity import SINK
 from motekey.gateway.bodies import Origin
+from motekey.gateway.strangers import Strangers
 
 MAX_HOPS = 255
-MAX_STRANGERS = 4096  # numbers that neither the roster nor a handshake has shown to be a node's
 
 _PACKET_ROOM = 82  # for a path and a body
 _SEARCH_LASTS_S = 1
@@ -39,7 +39,7 @@ class Routes:
         self._left: dict[int, int] = {}  # the parent before, whose link may be why it changed
         self._neighbours: dict[int, Sequence[int]] = {}
         self._hints: dict[int, int] = {}  # from knocks and pieces, which anybody can make
-        self._strangers: dict[int, None] = {}  # the hinted ones, least recent first
+        self._strangers = Strangers()
         self._tree: dict[int, int] = {}
         self._tree_until = float("-inf")
 
@@ -57,12 +57,9 @@ class Routes:
 
     def hint(self, origin: Origin) -> None:
         self._hints[origin.node] = origin.parent
-        self._strangers.pop(origin.node, None)
-        if origin.node not in self._parents and not self._is_listed(origin.node):
-            self._strangers[origin.node] = None
-            if len(self._strangers) > MAX_STRANGERS:
-                del self._strangers[oldest := next(iter(self._strangers))]
-                self._hints.pop(oldest, None)
+        is_stranger = origin.node not in self._parents and not self._is_listed(origin.node)
+        for forgotten in self._strangers.hear(origin.node, is_stranger):
+            self._hints.pop(forgotten, None)
 
     def _parent(self, node: int) -> int | None:
         return self._parents.get(node, self._hints.get(node))
