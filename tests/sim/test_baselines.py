@@ -77,7 +77,7 @@ def collected(request, tmp_path_factory):
     """A lossy line, whose sink starts after the others have stopped calling, and a reboot."""
     folder = tmp_path_factory.mktemp("baseline")
     file = save(folder, csc(LINE, "<app>collect</app>"))
-    flags = "--loss", 0.2, "--start", "1@60", "--reboot", "3@150", "--duration", 2400
+    flags = "--loss", 0.2, "--start", "1@60", "--reboot", "3@150", "--duration", 1800
     done = succeed(file, folder / "out", "--security", request.param, *flags)
     return request.param, folder / "out", done.output
 

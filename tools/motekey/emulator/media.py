@@ -17,6 +17,10 @@ class Medium:
     success_ratio_tx: float = 1
     success_ratio_rx: float = 1
 
+    @property
+    def is_lossy(self) -> bool:
+        return min(self.success_ratio_tx, self.success_ratio_rx) < 1
+
 
 @dataclass(frozen=True)
 class ConstantLoss(Medium):
@@ -30,6 +34,7 @@ class LogisticLoss:
     """Log-distance path loss with Gaussian noise. Reception is a logistic function of it."""
 
     NAME: ClassVar[str] = "LogisticLoss"
+    is_lossy: ClassVar[bool] = True
 
     transmitting_range: float = 20
     success_ratio_tx: float = 1
@@ -59,6 +64,10 @@ class DirectedGraph:
     success_ratio_tx: ClassVar[float] = 1
 
     edges: tuple[Edge, ...] = ()
+
+    @property
+    def is_lossy(self) -> bool:
+        return any(0 < edge.ratio < 1 for edge in self.edges)
 
 
 AnyMedium = Medium | LogisticLoss | DirectedGraph

@@ -10,6 +10,7 @@ from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from motekey.emulator.room import NO_NOISE, QUIET
 from motekey.sim.handshakes import Handshake, Link, link
 from motekey.sim.plan import Plan
 from motekey.sim.record import EVICTED, FULL, OK, RESUMED, SECOND, Mark, Reading, Sample
@@ -22,7 +23,7 @@ _HOUR_S = 3600
 # within 600 s.
 _SETTLING_S = 260
 _WINDOW_S = 600
-_LOSSY_WINDOW_S = 1800  # a sender that misses its receiver searches for it, now and then
+_LOSSY_WINDOW_S = 1200  # retries come by chance
 _NEIGHBOUR_TIMEOUT_S = 600  # by default; only the advice rests on it
 
 # One that goes on with handshakes. Its back-offs grow for most of an hour, to 68 minutes and
@@ -35,6 +36,7 @@ _SHORT_LIFETIME_S = _HOUR_S
 # One burst more or less moves the mean by as much, and a change of pace half-way by twice that.
 _UNEVENNESS = 0.05
 # Beside that, one broadcast to resting neighbours: beacons are too rare for any short window.
+# With loss, also one search for a neighbour that has missed its tries, which takes as long.
 _BROADCAST_S = 0.55
 
 _MOST_SAMPLES = 512
@@ -103,10 +105,10 @@ class Watch:
     def __init__(self, plan: Plan) -> None:
         self._volts = plan.currents.volts
         awake_ma = sum(plan.currents.milliamps[state] for state in ("radio.receive", "cpu.idle"))
-        self._broadcast_mj = _BROADCAST_S * awake_ma * self._volts
-        self._is_baseline = plan.is_baseline
-        is_lossy = plan.scenario.medium.success_ratio_tx < 1
+        is_lossy = plan.scenario.medium.is_lossy or plan.options.noise not in (QUIET, NO_NOISE)
+        self._spare_mj = (2 if is_lossy else 1) * _BROADCAST_S * awake_ma * self._volts
         self._calm_window_s = _LOSSY_WINDOW_S if is_lossy else _WINDOW_S
+        self._is_baseline = plan.is_baseline
         self._holding: set[tuple[int, int]] = set()  # a node, and one whose key it has
         self._taking_turns: set[Link] = set()  # the links that have been evicted
         self._linking: set[int] = set()  # the nodes that are seen to run the link layer
@@ -232,7 +234,7 @@ class Watch:
         times, used = self._history.since(from_s)
         length_s = times[-1] - times[0]
         unevenness, worst = max(
-            ((_unevenness(times, mj, self._broadcast_mj), node) for node, mj in used.items()),
+            ((_unevenness(times, mj, self._spare_mj), node) for node, mj in used.items()),
             default=(0, 0),
         )
         if unevenness > _UNEVENNESS:
