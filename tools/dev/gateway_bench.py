@@ -58,14 +58,18 @@ def _key(sink: Sink, nodes: dict[int, Node]) -> None:
     """All knock at once."""
     talks = {number: node.keying() for number, node in nodes.items()}
 
+    def send(number: int, bodies: list[bytes]) -> None:
+        for body in bodies:
+            sink.print(nodes[number].line(body))
+
     def deliver(number: int, body: bytes) -> None:
         try:
-            sink.print(nodes[number].line(talks[number].send(body)))
+            send(number, talks[number].send(body))
         except StopIteration:
             del talks[number]
 
     for number, talk in talks.items():
-        sink.print(nodes[number].line(next(talk)))
+        send(number, next(talk))
     while talks:
         sink.turn(deliver)
 

@@ -22,7 +22,7 @@ _CHILDREN = 4
 _PIECE = 69
 _STUCK_S = 30
 
-_Talk = Generator[bytes, bytes, bytes]  # yields each body, and is sent its answer
+_Talk = Generator[list[bytes], bytes, bytes]  # yields bodies, and is sent the answer to them
 
 
 class _NodeKeys(oscore.Keys):
@@ -31,12 +31,14 @@ class _NodeKeys(oscore.Keys):
 
 
 def _exchange(number: int, message: bytes) -> _Talk:
-    for offset in range(0, len(message), _PIECE):
-        data = message[offset:][:_PIECE]
-        heard = yield bodies.Piece(1, number, offset, len(message), data).encode()
+    """It asks for each piece of the answer, which would otherwise come at a radio's pace."""
+    heard = yield [
+        bodies.Piece(1, number, offset, len(message), message[offset:][:_PIECE]).encode()
+        for offset in range(0, len(message), _PIECE)
+    ]
     answer, length = heard[bodies.PIECE_HEAD_BYTES :], int.from_bytes(heard[6:8])
     while len(answer) < length:
-        heard = yield bodies.Piece(1, number + 1, len(answer)).encode()
+        heard = yield [bodies.Piece(1, number + 1, len(answer)).encode()]
         answer += heard[bodies.PIECE_HEAD_BYTES :]
     return answer
 
@@ -56,7 +58,7 @@ class Node:
         return _OURS + text.encode()
 
     def keying(self) -> _Talk:
-        yield bodies.INVITATION  # a knock has the same byte
+        yield [bodies.INVITATION]  # a knock has the same byte
         party = edhoc.Party(self._endpoint, None)
         for number in 1, 3:
             party.receive((yield from _exchange(number, party.output)))

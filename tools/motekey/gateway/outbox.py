@@ -65,6 +65,7 @@ class Outbox:
             del waiting[next(iter(waiting))]
 
     def put_at(self, due: float, lane: Lane, key: Hashable, parcel: Parcel) -> None:
+        self._later.pop(key, None)
         if due <= self._monotonic():
             self.put(lane, key, parcel)
         elif len(self._later) < _MOST_LATER // (2 if lane == Lane.UNINVITED else 1):
