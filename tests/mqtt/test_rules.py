@@ -64,7 +64,7 @@ def test_a_password_file_may_come_from_any_editor(tmp_path, encoding, ending):
 
 def test_files_that_cannot_serve_are_named(tmp_path):
     file = tmp_path / "the file"
-    for contents in "", "user\nhunter2\n", "x" * 20_000:
+    for contents in "", "user\nhunter2\n", "hunter2 \n", "x" * 20_000:
         file.write_text(contents)
         with pytest.raises(MotekeyError, match="the file"):
             parse("mqtts://me@h", file)

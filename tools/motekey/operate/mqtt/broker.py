@@ -56,6 +56,11 @@ def _password(file: Path | None) -> str | None:
         raise MotekeyError(f"{file}: {error.message}") from None
     if len(lines) != 1:
         raise MotekeyError(f"{file} must hold the password and nothing else, on one line")
+    if lines[0] != lines[0].strip():
+        raise MotekeyError(
+            f"{file}: the password starts or ends with a space."
+            f" Remove that, or if it belongs there, give the password in {PASSWORD_VARIABLE}"
+        )
     return lines[0]
 
 
