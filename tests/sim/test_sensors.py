@@ -79,6 +79,7 @@ def test_collect_reports_what_the_file_says(tmp_path):
     succeed(file, tmp_path / "out", *flags)
     log = (tmp_path / "out/serial.log").read_text()
     readings = re.findall(r"^([\d.]+).* reading node=(\d) .*light=(\d+)", log, re.MULTILINE)
-    seen = {(float(time) > 71, int(value)) for time, node, value in readings if node == "2"}
-    assert seen == {(False, 17), (True, 900)}
+    seen = [(float(time), int(value)) for time, node, value in readings if node == "2"]
+    assert {(time > 70, value) for time, value in seen} == {(False, 17), (True, 900)}
+    assert max(seen)[0] > 71
     assert {abs(int(value) - 512) <= 2 for _, node, value in readings if node == "1"} == {True}
