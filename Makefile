@@ -92,6 +92,7 @@ lint: setup $(GEN)/sources.mk
 	  --std=c11 --std=c++17 -j2 --cppcheck-build-dir=$(BUILD)/cppcheck $(LIB_INCLUDES) \
 	  $(CPPCHECK_FLAGS) $(filter %.c,$(C_FILES)) $(CXX_FILES)
 	$(MAKE) lint-rtl
+	$(MAKE) firmware APP=valve BUILD='$(BUILD)/lint' WARNINGS='$(WARNINGS) -Werror'
 
 format: setup
 	$(BIN)/ruff check --quiet --fix-only .

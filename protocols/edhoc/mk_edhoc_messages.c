@@ -73,6 +73,7 @@ static bool keep_connection_id(mk_edhoc *s, const uint8_t *id, size_t len)
     s->peer_connection_id_len = (uint8_t)len;
 #else
     (void)s;
+    (void)id;
 #endif
     return true;
 }

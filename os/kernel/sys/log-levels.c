@@ -26,7 +26,7 @@ static const MK_ROM struct {
 static bool is_named(uint8_t module, const char *name)
 {
     char own[sizeof modules[0].name];
-    mk_rom_copy(own, modules[module].name, sizeof own);
+    mk_rom_copy(own, &modules[module], sizeof own); /* avr-gcc 5 takes a member to be in RAM */
     return strcmp(own, name) == 0;
 }
 

@@ -37,7 +37,7 @@ enum {
 };
 
 /* What is kept of a packet for as long as its sender has not been called back. */
-typedef struct __attribute__((packed)) {
+typedef struct __attribute__((packed, may_alias)) {
     mac_callback_t callback;
     void *argument;
     uint16_t since; /* it came, or was first sealed */
@@ -46,7 +46,7 @@ typedef struct __attribute__((packed)) {
 } ticket;
 
 /* Its payload follows it. */
-typedef struct __attribute__((packed)) {
+typedef struct __attribute__((packed, may_alias)) {
     ticket ticket;
     uint8_t destination[LINKADDR_SIZE];
     uint8_t len;
@@ -302,19 +302,19 @@ static void note(const mk_link_event *event)
 
 void mk_net_waiting_serve(void)
 {
-    if (services != NULL) {
+    if (services) {
         services->serve();
     }
 }
 
 bool mk_net_waiting_is_empty(void)
 {
-    return services == NULL || services->is_empty();
+    return !services || services->is_empty();
 }
 
 void mk_net_waiting_note(const mk_link_event *event)
 {
-    if (services != NULL) {
+    if (services) {
         services->note(event);
     }
 }
