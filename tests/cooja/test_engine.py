@@ -142,6 +142,7 @@ def test_a_baseline_runs_and_its_key_is_found(cooja):
     assert frames and all(frame["key_number"] for frame in frames)
 
 
+@pytest.mark.long
 def test_tshark_has_the_keys_of_links_that_are_evicted_and_resumed(cooja, tmp_path):
     file = save(tmp_path, csc([(1, 0, 0), (2, 40, 0), (3, -40, 0)]))
     flags = "--app", Path(__file__).parents[1] / "sim/spokes", "--suite", "opf160"

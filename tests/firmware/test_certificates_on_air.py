@@ -96,6 +96,7 @@ def publish(folder, key, suite="p256", version=1):
     return f"CA={folder}"
 
 
+@pytest.mark.long
 def test_the_image_holds_the_table_of_the_key_that_is_in_the_folder_now(tmp_path):
     folder, image = tmp_path / "Ann's ca", tmp_path / "image"
     keys = [Authority(name=name).point for name in ("first", "second")]
@@ -106,6 +107,7 @@ def test_the_image_holds_the_table_of_the_key_that_is_in_the_folder_now(tmp_path
         assert [key in flash for key in keys] == [key == wanted for key in keys]
 
 
+@pytest.mark.long
 def test_the_installed_library_can_hold_the_table(tmp_path):
     authority = publish(tmp_path / "ca", Authority().point)
     for settings in ([authority], []):

@@ -86,6 +86,7 @@ def test_no_reading_is_lost_when_a_forwarder_dies_and_one_that_reboots_is_heard_
     assert bench.said(1, f"node={parent} number=1 ", bench.run(120))
 
 
+@pytest.mark.long
 def test_a_reading_whose_acknowledgements_are_lost_is_printed_once():
     impatient = (*FAST, "MK_CONF_ALWAYS_ON=1", "CSMA_CONF_MAX_FRAME_RETRIES=0")
     bench = Bench("collect", eeproms(1, 2), medium=Medium(success_ratio_tx=0.8), defines=impatient)

@@ -38,10 +38,8 @@ def test_a_settled_grid_draws_under_300_ua(tmp_path, seed):
 
 
 # The limits are what the same runs drew, on average, when every check was a quick one.
-@pytest.mark.parametrize(
-    ("nodes", "period", "limit"),
-    [(2, 10, 768), pytest.param(9, 10, 946, marks=LONG), pytest.param(2, 35, 553, marks=LONG)],
-)
+@LONG
+@pytest.mark.parametrize(("nodes", "period", "limit"), [(2, 10, 768), (9, 10, 946), (2, 35, 553)])
 def test_frequent_broadcasts_cost_no_more_than_among_quick_nodes(tmp_path, nodes, period, limit):
     flags = "--define", f"CRIER_PERIOD={period}"
     run = Run(tmp_path, crowds.grid(3)[:nodes], "crier", 1800, 1, *flags)
@@ -67,7 +65,7 @@ def numbers(bench, node):
 
 
 @pytest.mark.parametrize(
-    "rates", [(1, 8), (2, 1), *(pytest.param(r, marks=LONG) for r in [(8, 1), (1, 2), (4, 2)])]
+    "rates", [(2, 1), *(pytest.param(r, marks=LONG) for r in [(1, 8), (8, 1), (1, 2), (4, 2)])]
 )
 def test_nodes_with_different_rates_talk(rates):
     """The second is switched on when the first has long been at rest."""

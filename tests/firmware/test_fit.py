@@ -45,6 +45,7 @@ def excess(folder, memory):
     return int(re.search(rf"of {memory}, which is (\d+) too many", str(refusal.value))[1])
 
 
+@pytest.mark.long
 def test_eemem_fills_the_eeprom_from_3800_to_its_end(tmp_path):
     image = build.firmware(application(tmp_path, EEMEM, 200, 96))
     assert sections(image)[".eeprom"] == (0x810000 + 3800, 296)
@@ -93,6 +94,7 @@ def test_each_command_gives_the_figure_despite_a_warning(tmp_path):
         assert result.exit_code and figure in result.output
 
 
+@pytest.mark.long
 def test_an_application_that_nearly_fills_the_flash_keys_its_link(tmp_path):
     """Its constants push the combs up. Only a bare program has room to push them past 64 KB."""
     spare = spare_flash(tmp_path)

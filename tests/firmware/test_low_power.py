@@ -135,6 +135,7 @@ def test_frames_that_come_just_as_each_stay_ends_are_rationed_too(node, gap):
     assert share_during(node, lambda: flood(40)) < 0.15
 
 
+@pytest.mark.long
 def test_the_threshold_follows_the_noise():
     """The test sets all of it: the room's own would hold the threshold a dB up, at random."""
     mote = Mote(image("shell", QUICK), eeproms(1)[1], room=Room(NO_NOISE, 0))

@@ -43,6 +43,7 @@ def test_a_folder_with_spaces_and_a_project_conf(tmp_path):
     assert elf.with_suffix(".hex").read_text().strip().endswith(":00000001FF")
 
 
+@pytest.mark.long
 def test_single_files_of_one_name_are_not_mixed_up(tmp_path):
     paths = {word: write(tmp_path / word / "twin.c", SOURCE % word) for word in ("one", "two")}
     for word in "one", "two", "one":

@@ -56,6 +56,7 @@ TWICE = ".global twice\ntwice: lsl r24\nrol r25\nret\n"
 QUEUE = '#include "queue.h"\nvoid fill(void) { waiting = DEPTH; }\n'
 
 
+@pytest.mark.long
 def test_a_makefile_is_honoured_and_every_change_rebuilds(tmp_path):
     files = {"node/node.c": NODE, "node/other.c": program(), "node/Makefile": MAKEFILE % 15}
     files |= {"shared/queue.c": QUEUE, "shared/twice.S": TWICE}

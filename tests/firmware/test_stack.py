@@ -207,6 +207,7 @@ def small(folder, kept, first=""):
     return folder
 
 
+@pytest.mark.long
 def test_a_stack_that_does_not_fit_is_refused_to_the_byte(tmp_path):
     (tmp_path / "project-conf.h").write_text("#define MK_CONF_NEIGHBOURS 20\n")
     built = build.image(small(tmp_path, 1))

@@ -487,6 +487,7 @@ def test_firmware_for_another_network_is_refused(site, tmp_path):
     assert "ping.elf" in site.refusal(Chip(), "--node", 1, firmware=hex_file)
 
 
+@pytest.mark.long
 def test_ted127_and_p256_are_told_apart_though_both_sign_on_p256(site, tmp_path):
     ca, firmware = new_authority(tmp_path / "ca", "--suite", "ted127"), tmp_path / "ping.elf"
     assert motekey("firmware", "ping", "--ca", ca, "--out", tmp_path).exit_code == 0

@@ -254,7 +254,9 @@ def test_a_device_that_claims_the_list_or_wants_it_in_clear_gets_nothing():
         assert complaint in said and b"mk 00" not in sent
 
 
-@pytest.mark.parametrize("suite", ["p256", "opf160", "ted127"])
+@pytest.mark.parametrize(
+    "suite", ["p256", *(pytest.param(s, marks=pytest.mark.long) for s in ("opf160", "ted127"))]
+)
 def test_an_authority_and_an_eeprom_of_version_1_take_a_delivery(tmp_path, monkeypatch, suite):
     """The EEPROM was made by `motekey image` of the release that made the folder."""
     shutil.copytree(VERSION_1 / suite, ca := tmp_path / "ca")

@@ -130,7 +130,9 @@ def test_a_demo_cut_short_fails_and_says_what_is_missing(tmp_path):
 
 
 @pytest.mark.parametrize("method", [0, pytest.param(3, marks=pytest.mark.long)])
-@pytest.mark.parametrize(("suite", "number"), [("p192", -24), ("opf160", -23)])
+@pytest.mark.parametrize(
+    ("suite", "number"), [pytest.param("p192", -24, marks=pytest.mark.long), ("opf160", -23)]
+)
 def test_the_grid_keys_itself_in_a_smaller_suite_and_sooner(out, tmp_path, suite, number, method):
     result = motekey("demo", "--suite", suite, "--method", method, "--out", tmp_path)
     assert result.exit_code == 0, result.output

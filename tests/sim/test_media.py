@@ -231,6 +231,7 @@ def test_a_mote_has_its_own_start_and_eeprom(tmp_path):
     assert {node for _, node, text in lines if "no keys" in text} == {"ID:2"}
 
 
+@pytest.mark.long
 def test_a_mote_type_has_its_own_suite_and_credentials(tmp_path):
     file = save(
         tmp_path, csc(runs="<app>ping</app><suite>ted127</suite><credentials>kid</credentials>")

@@ -86,6 +86,7 @@ def test_from_python(tmp_path, din):
     assert (found["noise"], found["drift_ppm"], found["links_keyed"]) == ("din.txt", 40, 0)
 
 
+@pytest.mark.long
 def test_a_sweep_varies_the_room_and_notices_a_changed_trace(tmp_path, din):
     def sweep(*flags):
         file = save(tmp_path, csc())

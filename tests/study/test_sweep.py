@@ -100,6 +100,7 @@ def first_run(file, losses=(), seed=1, **options):
     )
 
 
+@pytest.mark.long
 def test_suites_last_alike_once_keyed_and_a_short_sweep_does_not_rank_them(tmp_path):
     flags = ROOT / "cooja_sims/pair.csc", "--suite", "p256,opf160", "--seeds", 1, "--out", tmp_path
     advice = "It needs --duration 1800 or more."

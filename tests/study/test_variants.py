@@ -11,6 +11,7 @@ PAIR = ROOT / "cooja_sims/pair.csc"
 UNKNOWN = "MK_CONF_" + "NONE"  # in two parts, so that the search for options in use passes it over
 
 
+@pytest.mark.long
 def test_each_variant_gives_what_sim_gives(tmp_path):
     common = PAIR, "--app", "collect", "--duration", 60
     varied = "--method", "0,3", "--credentials", "certificate, kid", "--seeds", 1
