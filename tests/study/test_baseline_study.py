@@ -63,7 +63,7 @@ def test_the_guides_study(tmp_path, monkeypatch):
     assert len(rows(tmp_path / "study/runs.csv")) == 36
     for row in table.values():
         assert float(row["delivery_ratio"]) > 0.98 and 0 < float(row["delay_s"]) < 2
-        assert 300 < float(row["steady_ua"]) < 1000
+        assert 200 < float(row["steady_ua"]) < 450
     for loss in losses:
         energy = [float(table[name, loss]["node_mj"]) for name in ("none", "shared-key", "p256")]
         assert energy == sorted(energy)

@@ -22,6 +22,7 @@ _HOUR_S = 3600
 # A calm network. Its radios come to rest and its beacons slow down within 255 s, and hellos come
 # within 600 s.
 _SETTLING_S = 260
+_SEEKING_S = 60  # more after a neighbour has gone: offers to it keep the radio quick for 300 s
 _WINDOW_S = 600
 _LOSSY_WINDOW_S = 1200  # retries come by chance
 _NEIGHBOUR_TIMEOUT_S = 600  # by default; only the advice rests on it
@@ -38,6 +39,8 @@ _UNEVENNESS = 0.05
 # Beside that, one broadcast to resting neighbours: beacons are too rare for any short window.
 # With loss, also one search for a neighbour that has missed its tries, which takes as long.
 _BROADCAST_S = 0.55
+# Where handshakes go on, also one of those and the quick checks after it, in seconds of listening.
+_HANDSHAKE_S = 6
 
 _MOST_SAMPLES = 512
 
@@ -106,7 +109,8 @@ class Watch:
         self._volts = plan.currents.volts
         awake_ma = sum(plan.currents.milliamps[state] for state in ("radio.receive", "cpu.idle"))
         is_lossy = plan.scenario.medium.is_lossy or plan.options.noise not in (QUIET, NO_NOISE)
-        self._spare_mj = (2 if is_lossy else 1) * _BROADCAST_S * awake_ma * self._volts
+        self._awake_mw = awake_ma * self._volts
+        self._spare_s = (2 if is_lossy else 1) * _BROADCAST_S
         self._calm_window_s = _LOSSY_WINDOW_S if is_lossy else _WINDOW_S
         self._is_baseline = plan.is_baseline
         self._holding: set[tuple[int, int]] = set()  # a node, and one whose key it has
@@ -139,7 +143,7 @@ class Watch:
         """A node has lost a neighbour. Losing one that is off for good happens only once."""
         self._holding.discard((node, peer))
         if peer in self._stopped:
-            self._worked_s = max(self._worked_s, time_ns / SECOND)
+            self._worked_s = max(self._worked_s, time_ns / SECOND + _SEEKING_S)
         elif cause == EVICTED:
             self._taking_turns.add(link(node, peer))
         elif link(node, peer) in self._taking_turns and (peer, node) not in self._holding:
@@ -205,7 +209,8 @@ class Watch:
         early = "the run shows too little of the settled network"
         if stale := [pair for pair in self._holding if pair[1] in self._stopped]:
             early = "node {} has yet to notice that node {} is off".format(*min(stale))
-            calm_from_s = max(now_s, self._planned_s + _NEIGHBOUR_TIMEOUT_S) + _SETTLING_S
+            noticed_s = max(now_s, self._planned_s + _NEIGHBOUR_TIMEOUT_S)
+            calm_from_s = noticed_s + _SEEKING_S + _SETTLING_S
         long_from_s = self._planned_s + _RESTLESS_SETTLING_S
         timer_s, owner = self._timer
         # Two periods: a timer may start a new pace, which must fill half the window to show.
@@ -233,8 +238,9 @@ class Watch:
 
         times, used = self._history.since(from_s)
         length_s = times[-1] - times[0]
+        spare_mj = (self._spare_s + (_HANDSHAKE_S if unrest else 0)) * self._awake_mw
         unevenness, worst = max(
-            ((_unevenness(times, mj, self._spare_mj), node) for node, mj in used.items()),
+            ((_unevenness(times, mj, spare_mj), node) for node, mj in used.items()),
             default=(0, 0),
         )
         if unevenness > _UNEVENNESS:
