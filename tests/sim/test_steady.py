@@ -7,6 +7,8 @@ from dataclasses import replace
 import pytest
 
 from motekey.emulator import Currents
+from motekey.emulator.media import DirectedGraph, Edge, LogisticLoss, Medium
+from motekey.emulator.room import NO_NOISE, QUIET, Noise
 from motekey.sim import plan, scenario
 from motekey.sim.record import SECOND, Line, Meter, Reading, Sample, Table
 from motekey.sim.results import Results
@@ -119,6 +121,24 @@ def test_half_an_hour_is_refused_and_the_advised_duration_is_enough(
     microamps = estimate(needs_s, **options).microamps
     assert microamps[1] == pytest.approx(500)
     assert (3 in microamps) == ("motes" in options and "lists" not in options)
+
+
+@pytest.mark.parametrize(
+    ("medium", "noise", "is_lossy"),
+    [
+        (Medium(success_ratio_tx=0.8), QUIET, True),
+        (Medium(success_ratio_rx=0.8), QUIET, True),
+        (LogisticLoss(transmitting_range=50), QUIET, True),
+        (DirectedGraph((Edge(1, 2, 0.8), Edge(2, 1))), QUIET, True),
+        (Medium(), Noise("a trace", bytes(8)), True),
+        (DirectedGraph((Edge(1, 2), Edge(2, 1))), NO_NOISE, False),
+    ],
+)
+def test_loss_of_any_kind_needs_a_longer_window(tmp_path, estimate, medium, noise, is_lossy):
+    read = replace(scenario.read(save(tmp_path, csc(PAIR))), medium=medium)
+    setting = {"scenario": read, "options": plan.Options(noise=noise)}
+    assert isinstance(estimate(1400, **setting), Unknown if is_lossy else Steady)
+    assert isinstance(estimate(1800, **setting), Steady)
 
 
 def test_a_network_that_is_still_keying_is_not_taken_for_one_that_never_settles(estimate):
