@@ -316,10 +316,12 @@ void mk_route_note_sending(int status)
     lacked_key = status == MAC_TX_ERR || (lacked_key && status != MAC_TX_OK);
 }
 
-/* In a crowd, tries are lost to other senders. A rank that rises draws the neighbours' adverts. */
+/* In a crowd, tries are lost to other senders. A trunk counts them all the same: it makes its own
+ * crowd, and a way that always seemed good would draw every packet. A rank that rises draws the
+ * neighbours' adverts. */
 void mk_route_note_tries(uint8_t tries)
 {
-    if (crowding >= CROWD || !mk_route_is_known()) {
+    if ((crowding >= CROWD && !mk_route_is_trunk()) || !mk_route_is_known()) {
         return;
     }
     mk_route_quality_note(parent(), tries);

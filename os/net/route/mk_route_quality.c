@@ -5,8 +5,9 @@
 #include "lib/random.h"
 #include "mk_route_private.h"
 
-/* So a way of up to three good hops is better than one poor. */
-#define POOR_COST 4
+/* So two good hops are better than one poor. Not three: an untried link counts as good, and where
+ * all are lossy, long ways round would only add to the load. */
+#define POOR_COST 3
 
 #define MOST_TRIES 8
 
