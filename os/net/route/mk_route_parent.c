@@ -317,11 +317,12 @@ void mk_route_note_sending(int status)
 }
 
 /* In a crowd, tries are lost to other senders. A trunk counts them all the same: it makes its own
- * crowd, and a way that always seemed good would draw every packet. A rank that rises draws the
- * neighbours' adverts. */
+ * crowd, and a way that always seemed good would draw every packet. But with the gateway, most of
+ * a trunk's tries meet a parent that is full. A rank that rises draws the neighbours' adverts. */
 void mk_route_note_tries(uint8_t tries)
 {
-    if ((crowding >= CROWD && !mk_route_is_trunk()) || !mk_route_is_known()) {
+    if ((crowding >= CROWD && (mk_gateway_is_linked() || !mk_route_is_trunk())) ||
+        !mk_route_is_known()) {
         return;
     }
     mk_route_quality_note(parent(), tries);
