@@ -1,6 +1,7 @@
 /*
  * Routing and the gateway's room, under any packets from any neighbour and any verdicts of the MAC.
- * Nothing too long for a frame is sent, and the messages that wait come out as they went in.
+ * Nothing too long for a frame is sent, and the messages that wait come out as they went in. A node
+ * with nothing to send up is not held up, which would keep its radio awake.
  */
 #include <string.h>
 
@@ -148,7 +149,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len)
     in = (script){bytes, len};
     node_id = 1 + next(&in) % 2;
     mk_route_forward_to(at_sink);
-    while (in.left)
+    while (in.left) {
         act(next(&in) % 7);
+        REQUIRE(!mk_route_is_held_up() || mk_route_queue_oldest(false) != NULL);
+    }
     return 0;
 }

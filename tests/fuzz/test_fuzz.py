@@ -80,9 +80,10 @@ def seeds(target):
         return [b"\1\0\0\0\3\0\0\4", b"\1\2\1\x20\4\0\4\0\0\4", b"\0" + handshake]
     if target == "route":  # an advert, and then packets that go up and down
         advert = b"\1\0\1\0\6" + bytes(6)
-        return [
-            advert + bytes([0, 3, 0, 60, kind, 0, 1, 0, 3, 0, 1]) + bytes(53) for kind in (1, 2)
-        ]
+        up, down = (bytes([0, 3, 0, 60, kind, 0, 1, 0, 3, 0, 1]) + bytes(53) for kind in (1, 2))
+        # One of the node's own is refused twice, and then pushed out by those that go down.
+        own, refusal = bytes([3, 0, 0, 70]) + bytes(71), b"\1\1\4\0"
+        return [advert + up, advert + down, advert + own + 2 * refusal + 7 * down]
     if target == "oscore":
         return [bytes.fromhex("19140837cbf3210017a2d301")]
     kinds = [*itertools.product((0, 3), (2, -24, -23)), (3, -22)]
