@@ -6,6 +6,7 @@
 #include "protocols/link/keys.h"
 #include "protocols/link/neighbours.h"
 #include "protocols/link/packet.h"
+#include "protocols/link/parts.h"
 #include "protocols/link/rations.h"
 #include "protocols/link/vault.h"
 
@@ -51,6 +52,7 @@ void mk_eviction_make_room(mk_link *link, mk_link_slot *newcomer)
         !(mk_rations_has_plenty_of_writes(link) && mk_rations_spend_write(link)))
         victim = guest;
     link->eviction.guest = newcomer;
+    mk_parts_note_newcomer(link);
     evict(link, victim);
 }
 

@@ -21,6 +21,13 @@ void mk_parts_lose(mk_link *link, const mk_link_slot *peer);
 
 void mk_parts_tick(mk_link *link);
 
+/* The newcomer may be of another part, whose other nodes then need time to hear of the link. If they
+ * all came, this node would give up every link to its own. A minute or two. */
+static inline void mk_parts_note_newcomer(mk_link *link)
+{
+    link->part.unsettled |= 4;
+}
+
 /* Whether the label has stood for so long that it has reached the nodes nearby. */
 static inline bool mk_parts_is_settled(const mk_link *link)
 {

@@ -194,7 +194,7 @@ def parts(network):
     return len({frozenset(part) for part in found.values()})
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.long) for n in (1, 2))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.long) for n in (1, 2, 6))])
 @pytest.mark.parametrize("bridges", [1, 25])
 def test_two_parts_whose_tables_are_full_find_each_other(bridges, seed):
     rooms = range(1, 6), range(6, 11)

@@ -76,7 +76,8 @@ void mk_route_forward_rest(void)
 static void back_off(uint8_t longest)
 {
     mk_route_forward_rest();
-    next_rest = mk_route_is_trunk() ? FIRST_REST : MIN(2 * next_rest, longest);
+    uint8_t doubled = 2 * next_rest;
+    next_rest = mk_route_is_trunk() ? FIRST_REST : MIN(doubled, longest);
 }
 
 static void note_refusal(void)
@@ -94,7 +95,8 @@ static void note_success(uint8_t transmissions)
     if (transmissions == 1 && failures == 0) {
         excuses -= excuses > 0;
     } else if (failures <= excuses + 1) {
-        excuses = MIN(excuses + 3, MOST_EXCUSES);
+        uint8_t raised = excuses + 3;
+        excuses = MIN(raised, MOST_EXCUSES);
     }
     failures = 0;
     next_rest = FIRST_REST;
