@@ -5,6 +5,7 @@ import sqlite3
 from dataclasses import replace
 
 import pytest
+from aiocoap.numbers import ContentFormat
 
 from motekey.authority import simulation
 from motekey.authority.core import Request
@@ -122,6 +123,18 @@ def test_a_keyed_nodes_malformed_request_is_passed_over(rig, code, payload):
     rig.field.inject(3, rig.nodes[3].request(code, payload), parent=2)
     rig.run(3)
     assert rig.stored() == [] and len(rig.field.downs) == count
+
+
+def test_a_keyed_node_cannot_fill_the_memory_with_content_formats(rig):
+    node, known = rig.nodes[3], len(ContentFormat._value2member_map_)
+    for number in range(20):
+        option = b"\xc4" + (1_000_000 + number).to_bytes(4)
+        rig.field.inject(3, node.request(POST, b"\0\1x", options=option), parent=2)
+    rig.run(3)
+    assert len(ContentFormat._value2member_map_) == known and rig.stored() == []
+    rig.field.inject(3, node.request(POST, b"\0\1x"), parent=2)
+    rig.run(3)
+    assert rig.stored() == [(3, b"x")]
 
 
 def test_names_and_payloads_are_data(rig):

@@ -97,11 +97,11 @@ class Node:
         self.sequence += 1
         return (self.sequence - 1).to_bytes(5).lstrip(b"\0") or b"\0"
 
-    def request(self, code, payload):
+    def request(self, code, payload, options=b""):
         """The body of a request under a new sequence number. It is not sent."""
         partial = self._partial()
         option = bytes([0x18 | len(partial)]) + partial + b"\x08" + self.boot + NODE
-        plaintext = bytes([code]) + b"\xff" + self.clock.to_bytes(4) + payload
+        plaintext = bytes([code]) + options + b"\xff" + self.clock.to_bytes(4) + payload
         sealed = self.keys.seal(plaintext, (NODE, partial), (NODE, partial))
         self.tries[int.from_bytes(partial) & 0xFFFF] = partial
         return bytes([0x20 | len(option)]) + option + sealed

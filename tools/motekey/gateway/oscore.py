@@ -11,6 +11,7 @@ from motekey.gateway import bodies
 POST, PUT = 0x02, 0x03
 CHANGED, UNAUTHORIZED, NOT_FOUND = 0x44, 0x81, 0x84
 SECRET_BYTES, SALT_BYTES = 16, 8
+_PAYLOAD_MARKER = b"\xff"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Keys(oscore.CanProtect, oscore.CanUnprotect, oscore.SecurityContextUtils):
     def post_seqnoincrease(self) -> None:
         """The caller has stored the number."""
 
+    def _post_decrypt_checks(self, _aad: bytes, plaintext: bytes, *_: Any) -> None:
+        """No body has options, and aiocoap would keep each new content format for good."""
+        if plaintext[1:2] not in (b"", _PAYLOAD_MARKER):
+            raise oscore.ProtectionInvalid("it has options")
+
 
 class Context:
     """The keys of one boot of one node. Sequence numbers and replays are the database's matter."""
@@ -46,7 +52,7 @@ class Context:
         window.initialize_empty()
         try:
             inner, binding = self._keys.unprotect(outer, binding)
-        except (error.Error, ValueError):  # the second from an option that a keyed node made up
+        except error.Error:
             return None
         return Opened(int(inner.code), inner.payload, binding)
 
