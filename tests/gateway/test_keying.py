@@ -11,7 +11,7 @@ from motekey.authority import simulation
 from motekey.authority.core import Request
 from motekey.gateway import edhoc, handshakes, status
 from motekey.gateway.assembly import Assembly
-from motekey.gateway.bodies import Piece
+from motekey.gateway.bodies import Origin, Piece
 from motekey.gateway.credentials import Credentials, Roster
 from support import edhoc_party
 from support.gateway_field import Rig, chain, star
@@ -297,6 +297,47 @@ def test_one_place_does_not_let_a_flood_keep_a_node_out():
     rig.field.inject(100, KNOCK)
     flood_from(rig, 100, seconds=45)
     assert rig.nodes[2].keys
+
+
+def test_knocks_in_ever_new_names_do_not_keep_out_a_node_whose_invitation_was_lost():
+    rig = Rig(chain(1), [2])
+    rig.field.loses = lambda way, node, body: way == "down" and rig.field.now < 60
+    for stranger in range(100, 160):
+        rig.field.inject(stranger, KNOCK)
+        rig.run(2)
+    assert rig.nodes[2].keys
+
+
+def invitations_of(rig):
+    rig.run(1)
+    return rig.gateway._invitations
+
+
+@pytest.mark.parametrize("end", ["refusal", "silence"])
+def test_a_place_that_has_ended_brings_no_more_answers(end):
+    rig = Rig(chain(1), [])
+    invitations, origin = invitations_of(rig), Origin(100, 1, 1)
+    invitations.unopened(origin)  # which brings one invitation only
+    rig.run(1)
+    admitted = 0
+    for _ in range(2):
+        invitations.progress(origin)
+        admitted += sum(invitations.admits_piece(100) for _ in range(100))
+        if end == "refusal":
+            invitations.refused(100)
+        rig.run(50)
+    assert admitted == 48
+
+
+def test_few_lapsed_places_are_taken_back():
+    rig, strangers = Rig(chain(1), []), range(100, 120)
+    invitations = invitations_of(rig)
+    for stranger in strangers:
+        rig.field.inject(stranger, KNOCK)
+    rig.run(120)
+    for stranger in strangers:
+        invitations.progress(Origin(stranger, 1, 1))
+    assert sum(map(invitations.admits_piece, strangers)) == 8
 
 
 def test_a_lost_last_message_is_repeated_in_spite_of_a_flood():

@@ -11,6 +11,8 @@ from motekey.gateway.trust import Standing
 
 PLACES = 4
 _SURE_PLACES = 2  # the others only while the sink keeps up
+_STRANGERS_PLACES = 3  # new numbers never run out, and each would go before a second try
+_MOST_PLACES = 8  # with those that are taken back
 
 _START_S = 15  # and 2 for each hop: the node first finishes a neighbour's handshake
 _SILENCE_S = 45  # and 2 for each hop: the node's longest computation
@@ -25,6 +27,14 @@ _MOST_HOPS = 8  # that count in these times, since anybody can claim more
 
 
 @dataclass
+class _Place:
+    until: float
+    latest: float
+    has_started: bool = False
+    pieces: int = 0  # that have been sent to it
+
+
+@dataclass
 class _Caller:
     origin: bodies.Origin
     since: float = 0
@@ -33,14 +43,7 @@ class _Caller:
     invited_at: float = float("-inf")
     not_before: float = float("-inf")
     wasted: int = 0  # places that it was given in vain
-
-
-@dataclass
-class _Place:
-    until: float
-    latest: float
-    has_started: bool = False
-    pieces: int = 0  # that have been sent to it
+    lapsed: _Place | None = None  # the last of those, unless it ended in a refusal
 
 
 def _hops(origin: bodies.Origin) -> int:
@@ -65,9 +68,12 @@ class Invitations:
         self._call(origin)
         self._callers[origin.node].knocked_at = self._now()
 
+    def _is_stranger(self, node: int) -> bool:
+        return node not in self._standing.roster.members
+
     def _call(self, origin: bodies.Origin) -> None:
         now, node = self._now(), origin.node
-        for forgotten in self._strangers.hear(node, node not in self._standing.roster.members):
+        for forgotten in self._strangers.hear(node, self._is_stranger(node)):
             self._callers.pop(forgotten, None)
         caller = self._callers.setdefault(node, _Caller(origin))
         caller.origin = origin
@@ -88,11 +94,9 @@ class Invitations:
 
     def progress(self, origin: bodies.Origin) -> None:
         """One that starts late loads the relays too, and so takes its place back."""
-        caller = self._callers.get(origin.node)
-        if caller and origin.node not in self._places:
-            latest = caller.invited_at + _LONGEST_S + 20 * _hops(caller.origin)
-            if self._now() < latest:
-                self._places[origin.node] = _Place(latest, latest)
+        lapsed = caller.lapsed if (caller := self._callers.get(origin.node)) else None
+        if lapsed and self._now() < lapsed.latest and len(self._places) < _MOST_PLACES:
+            self._places.setdefault(origin.node, lapsed)
         if place := self._places.get(origin.node):
             place.has_started = True
             place.until = min(self._now() + _SILENCE_S + 2 * _hops(origin), place.latest)
@@ -111,14 +115,15 @@ class Invitations:
 
     def refused(self, node: int) -> None:
         if node in self._places:
-            self._give_up(node, _REFUSED_S)
+            self._give_up(node, is_refused=True)
 
-    def _give_up(self, node: int, rest_s: float) -> None:
-        del self._places[node]
+    def _give_up(self, node: int, is_refused: bool = False) -> None:
+        place = self._places.pop(node)
         self._look_at = self._now()
         if caller := self._callers.get(node):
             caller.wasted += 1
-            caller.not_before = self._now() + rest_s
+            caller.lapsed = None if is_refused else place
+            caller.not_before = self._now() + (_REFUSED_S if is_refused else 0)
 
     def _invite(self, caller: _Caller) -> None:
         origin, caller.invited_at = caller.origin, self._now()
@@ -130,13 +135,17 @@ class Invitations:
 
     def _rank(self, caller: _Caller) -> tuple[int, int, float]:
         """The nearest first, but no knocks that lead to nothing may hold up the others."""
-        is_stranger = caller.origin.node not in self._standing.roster.members
-        return 2 * caller.wasted + is_stranger, caller.origin.hops, caller.since
+        origin = caller.origin
+        return 2 * caller.wasted + self._is_stranger(origin.node), origin.hops, caller.since
+
+    def _has_place_for(self, node: int) -> bool:
+        held = sum(map(self._is_stranger, self._places))
+        return held < _STRANGERS_PLACES or not self._is_stranger(node)
 
     def poll(self) -> None:
         now = self._now()
         for node in [node for node, place in self._places.items() if now >= place.until]:
-            self._give_up(node, 0)
+            self._give_up(node)
         if now < self._look_at:
             return
         self._look_at = float("inf")
@@ -148,7 +157,7 @@ class Invitations:
         waiting = [caller for caller in self._callers.values() if caller.wants_until > now]
         for caller in sorted(waiting, key=self._rank):
             node, hops, parent = caller.origin.node, _hops(caller.origin), caller.origin.parent
-            if node in self._places or now < caller.not_before:
+            if node in self._places or now < caller.not_before or not self._has_place_for(node):
                 self._look_at = now + _LOOK_S
             elif (path := self._routes.path(node, parent)) is None:
                 self._look_at, caller.not_before = now + _LOOK_S, now + _AGAIN_S
