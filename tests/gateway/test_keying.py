@@ -329,15 +329,18 @@ def test_a_place_that_has_ended_brings_no_more_answers(end):
     assert admitted == 48
 
 
-def test_few_lapsed_places_are_taken_back():
-    rig, strangers = Rig(chain(1), []), range(100, 120)
+@pytest.mark.parametrize(("are_members", "most"), [(True, 8), (False, 3)])
+def test_few_lapsed_places_are_taken_back(are_members, most):
+    numbers = range(2, 22)
+    rig = Rig(star(20), numbers if are_members else [])
+    rig.nodes.clear()
     invitations = invitations_of(rig)
-    for stranger in strangers:
-        rig.field.inject(stranger, KNOCK)
+    for number in numbers:
+        rig.field.inject(number, KNOCK)
     rig.run(120)
-    for stranger in strangers:
-        invitations.progress(Origin(stranger, 1, 1))
-    assert sum(map(invitations.admits_piece, strangers)) == 8
+    for number in numbers:
+        invitations.progress(Origin(number, 1, 1))
+    assert sum(map(invitations.admits_piece, numbers)) == most
 
 
 def test_a_lost_last_message_is_repeated_in_spite_of_a_flood():

@@ -95,7 +95,7 @@ class Invitations:
     def progress(self, origin: bodies.Origin) -> None:
         """One that starts late loads the relays too, and so takes its place back."""
         lapsed = caller.lapsed if (caller := self._callers.get(origin.node)) else None
-        if lapsed and self._now() < lapsed.latest and len(self._places) < _MOST_PLACES:
+        if lapsed and self._now() < lapsed.latest and self._has_place_for(origin.node):
             self._places.setdefault(origin.node, lapsed)
         if place := self._places.get(origin.node):
             place.has_started = True
@@ -139,8 +139,12 @@ class Invitations:
         return 2 * caller.wasted + self._is_stranger(origin.node), origin.hops, caller.since
 
     def _has_place_for(self, node: int) -> bool:
-        held = sum(map(self._is_stranger, self._places))
-        return held < _STRANGERS_PLACES or not self._is_stranger(node)
+        if (
+            self._is_stranger(node)
+            and sum(map(self._is_stranger, self._places)) >= _STRANGERS_PLACES
+        ):
+            return False
+        return len(self._places) < _MOST_PLACES
 
     def poll(self) -> None:
         now = self._now()
