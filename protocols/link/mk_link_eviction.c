@@ -52,7 +52,8 @@ void mk_eviction_make_room(mk_link *link, mk_link_slot *newcomer)
         !(mk_rations_has_plenty_of_writes(link) && mk_rations_spend_write(link)))
         victim = guest;
     link->eviction.guest = newcomer;
-    mk_parts_note_newcomer(link);
+    if (victim != guest)
+        mk_parts_note_newcomer(link);
     evict(link, victim);
 }
 

@@ -21,8 +21,8 @@ void mk_parts_lose(mk_link *link, const mk_link_slot *peer);
 
 void mk_parts_tick(mk_link *link);
 
-/* The newcomer may be of another part, whose other nodes then need time to hear of the link. If they
- * all came, this node would give up every link to its own. A minute or two. */
+/* An old link has made way for a newcomer. If that is of another part, the others there need a
+ * minute or two to hear of it. Were they all let in, no link to this node's own would be left. */
 static inline void mk_parts_note_newcomer(mk_link *link)
 {
     link->part.unsettled |= 4;

@@ -211,6 +211,25 @@ def test_two_parts_whose_tables_are_full_find_each_other(bridges, seed):
     assert [node.count("lost") for node in network.nodes.values()] == settled
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_hub_whose_senders_take_turns_still_joins_another_part(seed):
+    senders, others = range(2, 10), range(10, 15)
+    inside = [*itertools.combinations(others, 2), *itertools.combinations(senders, 2)]
+    network = Network(seed, kind="quick", delay=1)
+    network.populate([*inside, *((1, node) for node in senders)], slots=4)
+    post = Post(network)
+
+    def take_turns(seconds):
+        for node in itertools.islice(itertools.cycle(senders), seconds // 8):
+            post.send(node, 1)
+            network.run(8)
+
+    take_turns(1800)
+    network.edges.append((1, 10))
+    take_turns(1800)
+    assert network.nodes[1].count("lost") > 100 and network.nodes[10].count("lost") > 0
+
+
 @pytest.mark.parametrize("full", [[], [1], [3], [1, 3]])
 @pytest.mark.parametrize("store", [PARKED, READ_ONLY])
 def test_sending_to_a_node_that_was_never_heard_keys_it_first(store, full):
