@@ -316,14 +316,19 @@ void mk_route_note_sending(int status)
     lacked_key = status == MAC_TX_ERR || (lacked_key && status != MAC_TX_OK);
 }
 
-/* In a crowd, tries are lost to other senders. A trunk counts them all the same: it makes its own
- * crowd, and a way that always seemed good would draw every packet. But with the gateway, most of
- * a trunk's tries meet a parent that is full. A rank that rises draws the neighbours' adverts. */
+/* In a crowd, tries are lost to other senders, and a longer way only adds to it. So verdicts fade
+ * there. A trunk counts its tries all the same: it makes its own crowd, and a way that always
+ * seemed good would draw every packet. With the gateway nothing changes in a crowd, since the way
+ * down follows the way up. A rank that rises draws the neighbours' adverts. */
 void mk_route_note_tries(uint8_t tries)
 {
-    if ((crowding >= CROWD && (mk_gateway_is_linked() || !mk_route_is_trunk())) ||
-        !mk_route_is_known()) {
+    bool is_crowded = crowding >= CROWD;
+    if ((is_crowded && mk_gateway_is_linked()) || !mk_route_is_known()) {
         return;
+    }
+    if (is_crowded) {
+        tries = mk_route_is_trunk() ? tries : 1;
+        mk_route_quality_fade(parent());
     }
     mk_route_quality_note(parent(), tries);
     uint8_t rank = parents_rank + mk_route_cost(parent());

@@ -25,16 +25,16 @@ enum {
 
 static uint8_t strain;
 
-/* A bit for each neighbour, by its number. One that shares it with a poor link is cleared by use.
- */
+/* A bit for each neighbour, by its number's low byte. One that shares it with a poor link is
+ * cleared by use. */
 static uint8_t poor[4];
 
-static uint8_t *byte_of(uint16_t neighbour)
+static uint8_t *byte_of(uint8_t neighbour)
 {
     return &poor[neighbour % sizeof poor];
 }
 
-static uint8_t bit_of(uint16_t neighbour)
+static uint8_t bit_of(uint8_t neighbour)
 {
     return 1 << neighbour / sizeof poor % 8;
 }
@@ -57,10 +57,11 @@ void mk_route_quality_begin(uint16_t parent)
 void mk_route_quality_note(uint16_t parent, uint8_t tries)
 {
     strain += MIN(tries, MOST_TRIES) - strain / 8;
+    uint8_t *byte = byte_of(parent), bit = bit_of(parent);
     if (strain >= HARD) {
-        *byte_of(parent) |= bit_of(parent);
+        *byte |= bit;
     } else if (strain <= EASY) {
-        *byte_of(parent) &= ~bit_of(parent);
+        *byte &= ~bit;
     }
 }
 
