@@ -73,8 +73,16 @@ static bool count(uint8_t *frames)
     return false;
 }
 
-void cc2420_checks_count_frame(uint16_t now)
+static uint8_t last_mark; /* of the last frame: its sequence number, or a broadcast's name */
+
+/* A frame comes again when its acknowledgement was lost. Over such a link each frame takes several
+ * checks, so that fewer frames use up those of a resting node. */
+void cc2420_checks_count_frame(uint16_t now, uint8_t sequence)
 {
+    if (sequence == last_mark) {
+        count(&load);
+    }
+    last_mark = sequence;
     if (count(&load)) {
         cc2420_checks_hurry(now);
     }
@@ -82,9 +90,8 @@ void cc2420_checks_count_frame(uint16_t now)
 
 void cc2420_checks_count_broadcast(uint16_t now, uint8_t name, bool rouses)
 {
-    static uint8_t last_name;
-    bool is_new = name != last_name;
-    last_name = name;
+    bool is_new = name != last_mark;
+    last_mark = name;
     if (rouses || (is_new && count(&din))) {
         cc2420_checks_rouse(now);
     }

@@ -26,8 +26,8 @@ void cc2420_checks_rouse(uint16_t now);
  * many: its neighbours then hear as many, and long trains would fill the air. */
 void cc2420_checks_count_broadcast(uint16_t now, uint8_t name, bool rouses);
 
-/* For each frame that is answered. Many make them quick too. */
-void cc2420_checks_count_frame(uint16_t now);
+/* For each frame that is answered. Many make them quick too, and a repeat counts twice. */
+void cc2420_checks_count_frame(uint16_t now, uint8_t sequence);
 
 bool cc2420_checks_are_quick(void);
 

@@ -483,7 +483,7 @@ void cc2420_duty_answer(const uint8_t *frame, uint8_t ack[CC2420_DUTY_ACK_LENGTH
 {
     uint8_t ticks = longer_stay(frame);
     now = clock_time();
-    cc2420_checks_count_frame(now);
+    cc2420_checks_count_frame(now, frame[MK_FRAME_SEQUENCE_AT]);
     if (ticks == RADIO_DUTY_LONG_STAY) {
         cc2420_checks_hurry(now);
     }

@@ -130,6 +130,19 @@ def test_a_busy_node_checks_quickly_and_says_so_only_while_it_will():
     assert schedule() & 0xBE00 == 512 and len(numbers(bench, 2)) == 42
 
 
+@pytest.mark.parametrize("repeats", [False, True])
+def test_frames_that_come_again_make_a_node_busy_sooner(repeats):
+    """One every 3 s, as from a sender whose acknowledgements are lost or else arrive."""
+    bench = couriers(2, 2)
+    bench.type(1, "s 2 10 0", 2)
+    sent = next(f.data for f in reversed(bench.frames) if f.node == 1 and not is_ack(f))
+    for step in range(50):
+        frame = with_fcs(sent[:2] + bytes([0 if repeats else step]) + sent[3:-2])
+        answer = bench.inject_train(frame, (2 * SPACING, 1), 0.52)
+        bench.run(2.5)
+    assert bool(int.from_bytes(answer.data[3:5], "little") & 0x8000) == repeats
+
+
 def test_a_broadcast_that_waits_behind_another_arrives_at_any_phase():
     """Without noise, which would make gaps in the trains."""
     bench = couriers(2, 2, room=Room(NO_NOISE))
