@@ -181,7 +181,7 @@ def test_99_percent_of_a_grids_readings_arrive(trace):
     for seed in 1, 2, 3:
         given, drift = ("none", 0) if trace == "none" else (path_of(trace), 40)
         sim = Simulation(ROOT / "cooja_sims" / "grid.csc", seed=seed, noise=given, drift=drift)
-        sim.run_until(7200)  # bursts of noise make a shorter run too uneven for a settled current
+        sim.run_until(14400)  # bursts of noise make a shorter run too uneven for a settled current
         found = sim.finish()["summary"]
         delivery, microamps = found["delivery"], found["steady_ua"]["max"]
         print(f"\n{trace}: {delivery['delivered']} of {delivery['sent']}", end="")
