@@ -1,5 +1,6 @@
 """Installs the library for an AVR part, and links a program with it as a user would."""
 
+import os
 import random
 import subprocess
 from functools import cache
@@ -27,7 +28,9 @@ def installed(part="atmega128", flags="-Os", defines=()):
     """The prefix. Each build has a folder of its own, and so is made only once."""
     if (part, flags) != ("atmega128", "-Os"):
         defines += ("TEST_" + "_".join([part, *flags.replace("-", "").split()]),)
-    prefix = toolchain.directory(defines) / "install" / "placement"
+    # A worker that installed into another's prefix would rewrite the archive under its linker.
+    worker = os.environ.get("PYTEST_XDIST_WORKER", "alone")
+    prefix = toolchain.directory(defines) / "install" / f"placement-{worker}"
     extra = [] if flags == "-Os" else [f"EXTRA_CFLAGS={flags}"]
     settings = ["TARGET=micaz", f"MCU={part}", f"PREFIX={prefix}", *extra]
     toolchain.make("the library", "install", *settings, defines=defines)
