@@ -13,6 +13,7 @@ __asm__(".set __mspabi_mpyi, mk_msp430_mul16\n"
         ".set __mspabi_mpyll, mk_msp430_mul64\n"
         ".set __mspabi_slll, mk_msp430_shift_left\n"
         ".set __mspabi_srll, mk_msp430_shift_right\n"
+        ".set __mspabi_divi, mk_msp430_signed_quotient\n"
         ".set __mspabi_divu, mk_msp430_quotient\n"
         ".set __mspabi_remu, mk_msp430_remainder\n");
 #endif

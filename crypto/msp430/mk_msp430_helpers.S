@@ -173,6 +173,30 @@ function mk_msp430_shift_right
     jnz     3b
 4:  ret
 
+/* `sign` becomes ones if the value was negative. */
+.macro take_sign value, sign
+    mov     \value, \sign
+    rla     \sign
+    subc    \sign, \sign
+    inv     \sign
+    negate_if \sign, \value
+.endm
+
+.macro negate_if sign, value
+    xor     \sign, \value
+    sub     \sign, \value
+.endm
+
+function mk_msp430_signed_quotient
+    take_sign r12, r14
+    take_sign r13, r15
+    xor     r15, r14
+    push    r14
+    call    #mk_msp430_quotient
+    pop     r14
+    negate_if r14, r12
+    ret
+
 function mk_msp430_quotient
     call    #mk_msp430_remainder
     mov     r14, r12

@@ -6,9 +6,9 @@ CFLAGS_msp430  := --target=msp430 -std=c11 -O2 -nostdlibinc -isystem crypto/msp4
                   -include crypto/msp430/helpers.h -ffunction-sections -fdata-sections \
                   -DMK_BUILDING_MSP430
 COMPACT_msp430 := -Os
-# The small build. protocols/ keeps COMPACT's flag, since -Oz would need a helper for division.
 ifneq ($(filter MK_CONF_SMALL MK_CONF_SMALL=%,$(DEFINES)),)
 CFLAGS_msp430  += -Oz
+COMPACT_msp430 := -Oz
 endif
 EXTRA_SOURCES_msp430 := crypto/msp430/mk_msp430_helpers.S
 

@@ -11,6 +11,7 @@ uint32_t shift_left(uint32_t value, uint16_t count);
 uint32_t shift_right(uint32_t value, uint16_t count);
 uint16_t quotient_of(uint16_t a, uint16_t b);
 uint16_t remainder_of(uint16_t a, uint16_t b);
+int16_t signed_quotient_of(int16_t a, int16_t b);
 uint32_t weigh(uint16_t a, uint16_t b, uint16_t c, uint32_t d, uint16_t e);
 void use_stack(void);
 void square_often(uint8_t *x);
@@ -43,6 +44,11 @@ uint16_t quotient_of(uint16_t a, uint16_t b)
 uint16_t remainder_of(uint16_t a, uint16_t b)
 {
     return a % b;
+}
+
+int16_t signed_quotient_of(int16_t a, int16_t b)
+{
+    return a / b;
 }
 
 /* d lies half in a register and half on the stack. */

@@ -20,7 +20,7 @@ SHIMS = [Path(__file__).with_name("msp430_shims.c")]
 KERNELS = [f"mk_ted127_{name}" for name in ("mul", "sqr", "add", "sub", "base_mul")]
 KERNELS += [f"mk_p256_{name}" for name in ("mul", "sqr", "add", "sub", "half")]
 KEEP = [*KERNELS, "multiply", "shift_left", "shift_right", "quotient_of", "remainder_of"]
-KEEP += ["square_often", "square_under_interrupts"]
+KEEP += ["signed_quotient_of", "square_often", "square_under_interrupts"]
 NO_MULTIPLIER = ("MK_CONF_MSP430_NO_MPY",)
 BUILDS = [
     pytest.param((), id="multiplier"),
@@ -37,7 +37,9 @@ def output_of(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-@pytest.mark.parametrize("defines", BUILDS)
+@pytest.mark.parametrize(
+    "defines", [*BUILDS, pytest.param(("MK_CONF_SMALL",), id="small", marks=pytest.mark.long)]
+)
 def test_the_library_needs_only_four_functions_from_outside(defines):
     listing = output_of("llvm-nm", "--extern-only", toolchain.library("msp430", defines))
     symbols = re.findall(r"^[\w ]+ (\w) (\w+)$", listing, re.MULTILINE)
@@ -75,6 +77,16 @@ def test_divisions_are_right_and_take_one_path(machine, name, part):
             call = machine.call(name, a, b)
             paths.add(call.path)
             assert call.value % 2**16 == divmod(a, b)[part]
+    assert len(paths) == 1
+
+
+def test_a_signed_division_rounds_towards_zero_and_takes_one_path(machine):
+    paths = set()
+    for a in (0, 1, -1, 12345, -12345, 0x7FFF, -0x8000):
+        for b in (1, 3, -3, 256, 0x7FFF, -0x8000):
+            call = machine.call("signed_quotient_of", a % 2**16, b % 2**16)
+            paths.add(call.path)
+            assert call.value % 2**16 == int(a / b) % 2**16
     assert len(paths) == 1
 
 
