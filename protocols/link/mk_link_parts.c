@@ -3,6 +3,7 @@
 #include "protocols/link/random.h"
 
 #define SETTLING_TICKS 32 /* 8.5 minutes: two of the slowest beacons */
+#define NEWCOMER_TICKS 4
 
 /* Labels wrap: one is the greater if it is less than half the range ahead. */
 #define LONGEST_STRIDE 1024
@@ -35,6 +36,12 @@ void mk_parts_tick(mk_link *link)
 {
     if (link->part.unsettled)
         link->part.unsettled--;
+}
+
+/* Setting a bit gives at least that many ticks, and never shortens a longer wait. */
+void mk_parts_note_newcomer(mk_link *link)
+{
+    link->part.unsettled |= NEWCOMER_TICKS;
 }
 
 bool mk_parts_differ(const mk_link *link, const mk_packet *packet)

@@ -23,10 +23,7 @@ void mk_parts_tick(mk_link *link);
 
 /* An old link has made way for a newcomer. If that is of another part, the others there need a
  * minute or two to hear of it. Were they all let in, no link to this node's own would be left. */
-static inline void mk_parts_note_newcomer(mk_link *link)
-{
-    link->part.unsettled |= 4;
-}
+void mk_parts_note_newcomer(mk_link *link);
 
 /* Whether the label has stood for so long that it has reached the nodes nearby. */
 static inline bool mk_parts_is_settled(const mk_link *link)
